@@ -1,0 +1,3 @@
+from nyashell.launch.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Ask, the agent loop, evidence and offline diagnosis. Requests in, events out."""

@@ -1,0 +1,1 @@
+"""The entry point: start the shell, show its first prompt, and keep it alive if the interface dies."""

@@ -1,0 +1,56 @@
+"""The small parent process that owns the shell, so that the interface can die without it."""
+
+import contextlib
+import os
+import signal
+import sys
+import termios
+import tty
+from typing import NoReturn
+
+from nyashell.launch.relay import relay_plainly
+from nyashell.launch.startup import run_interface
+from nyashell.repl.screen import Screen
+from nyashell.shell.dialect import Dialect
+from nyashell.shell.local import LocalShell
+from nyashell.shell.process import inherited_environment
+
+
+def keep_shell(path: str, dialect: Dialect, *, login: bool) -> NoReturn:
+    screen = Screen()
+    modes = termios.tcgetattr(0)
+    shell = LocalShell(path, dialect, inherited_environment(), screen.size, login=login, terminal_modes=modes)
+    tty.setraw(0, termios.TCSANOW)  # the default would throw away keys already typed
+    # Background jobs can hold the shell's terminal open, so its exit is told through this pipe.
+    shell_ended, lifeline = os.pipe()
+    interface = os.fork()
+    if not interface:
+        os.close(lifeline)
+        os._exit(run_interface(shell, screen, shell_ended))
+    status = 1
+    try:
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
+        status = _supervise(shell, interface, lifeline, screen)
+    finally:
+        with contextlib.suppress(termios.error):
+            termios.tcsetattr(0, termios.TCSADRAIN, modes)
+        os._exit(status)
+
+
+def _supervise(shell: LocalShell, interface: int, lifeline: int, screen: Screen) -> int:
+    ended, status = os.wait()
+    while ended not in (shell.pid, interface):  # children of whatever exec'd us
+        ended, status = os.wait()
+    if ended == shell.pid:
+        os.close(lifeline)
+        os.waitpid(interface, 0)
+    else:
+        if status:
+            screen.write(b"\x1b[?2004l\x1b[?7h\x1b[?25h\r\n")
+            screen.notice("the interface stopped; this is the same shell, now plain and without the guard.")
+            relay_plainly(shell, screen)
+        else:
+            shell.hang_up()
+        status = os.waitpid(shell.pid, 0)[1]
+    code = os.waitstatus_to_exitcode(status)
+    return code if code >= 0 else 128 - code

@@ -1,0 +1,57 @@
+"""A blocking relay between the terminal and the shell, for before and after the interface."""
+
+import contextlib
+import os
+import select
+import signal
+from collections.abc import Callable
+
+from nyashell.repl.screen import Screen
+from nyashell.shell.local import LocalShell
+from nyashell.shell.protocol import ShellProtocol
+
+_READ_BYTES = 1 << 16
+
+
+def relay(
+    shell: LocalShell,
+    protocol: ShellProtocol,
+    screen: Screen,
+    stop: int,
+    route_keys: Callable[[bytes], bytes],
+) -> None:
+    """Runs until ``stop`` is readable or either side closes.
+
+    ``route_keys`` is called on every pass with the new keys, and returns those for the shell.
+    """
+    os.set_blocking(shell.fd, False)
+    unsent = b""
+    with contextlib.suppress(OSError):
+        while True:
+            readable, writable, _ = select.select([0, shell.fd, stop], [shell.fd] if unsent else [], [])
+            keys = b""
+            if writable:
+                unsent = unsent[os.write(shell.fd, unsent) :]
+            if shell.fd in readable:
+                if not (data := os.read(shell.fd, _READ_BYTES)):
+                    return
+                screen.write(b"".join(piece for piece in protocol.feed(data) if isinstance(piece, bytes)))
+                unsent += protocol.take_outgoing()
+            elif stop in readable and not unsent:
+                return
+            if 0 in readable and not (keys := os.read(0, _READ_BYTES)):
+                return
+            unsent += route_keys(keys)
+
+
+def relay_plainly(shell: LocalShell, screen: Screen) -> None:
+    """Tell the hooks to stand down, and relay until the shell exits."""
+    protocol = ShellProtocol(shell.protocol.dialect, shell.protocol.nonce, leaving=True)
+    shell_ended, notify = os.pipe()
+    signal.signal(signal.SIGCHLD, lambda number, frame: os.write(notify, b"."))
+    signal.signal(signal.SIGWINCH, lambda number, frame: shell.resize(screen.size))
+    with contextlib.suppress(OSError):
+        if shell.is_editing():
+            os.write(shell.fd, protocol.dialect.accept_key)  # brings up a prompt that can be seen
+    relay(shell, protocol, screen, shell_ended, lambda keys: keys)
+    shell.hang_up()

@@ -1,0 +1,1 @@
+"""Text to redacted text, and back."""

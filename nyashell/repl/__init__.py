@@ -1,0 +1,1 @@
+"""The face at the terminal: the editor, questions and rendering."""

@@ -1,0 +1,1 @@
+"""Text to verdict. Nothing here runs any part of a command."""

@@ -1,0 +1,201 @@
+"""The one live shell: runs lines and steps in it, and asks it about itself."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+from nyashell.shell.blocks import Block, BlockLog
+from nyashell.shell.marks import Mark
+from nyashell.shell.protocol import Phase, ShellProtocol
+from nyashell.shell.transport import Transport
+
+REQUEST_TIMEOUT = 10.0
+_INTERRUPT_GRACE = 1.0
+
+
+class ShellExitedError(Exception):
+    def __str__(self) -> str:
+        return "the shell has exited"
+
+
+@dataclass
+class StepScope:
+    """The directory and exports that one run's steps pass to each other."""
+
+    script: bytes = b""
+    directory: str = ""
+
+
+class LiveShell:
+    def __init__(self, transport: Transport, protocol: ShellProtocol) -> None:
+        self.transport = transport
+        self.state = protocol
+        self.blocks = BlockLog()
+        self.exited = False
+        #: Gets everything the user should see, except the output of a step.
+        self.on_output: Callable[[bytes], None] = lambda data: None
+        #: Called after each mark, when ``state`` may have changed, and when the shell exits.
+        self.on_change: Callable[[], None] = lambda: None
+        self._changed = asyncio.Event()
+        self._turn = asyncio.Lock()
+        self._block: Block | None = None
+        self._step: tuple[Block, StepScope, Callable[[], None]] | None = None
+        self._in_step = False
+        self._reply: bytes | None = None
+        self._prompts = 0
+        self._requests: set[asyncio.Task[bytes | None]] = set()
+        transport.open(self._receive, self._closed)
+
+    @property
+    def wants_keys(self) -> bool:
+        return self.state.phase is Phase.RUNNING
+
+    async def until_idle(self) -> None:
+        await self._until(lambda: self.state.phase is Phase.IDLE)
+
+    async def run(self, line: str) -> None:
+        """Run a line as if typed, and return at the next prompt."""
+        async with self._idle_turn():
+            if self._block and self.state.continuing:
+                self._block.command += "\n" + line
+            else:
+                self._block = Block(line, self.state.directory) if line.strip() else None
+            await self._send_until_prompt(self._keys("submit", line) + self.state.dialect.accept_key)
+
+    async def interrupt(self) -> None:
+        """Ctrl-C at the prompt: status 130, and an unfinished command is dropped."""
+        async with self._idle_turn():
+            self._block = None
+            await self._send_until_prompt(self._keys("interrupt"))
+
+    async def end_input(self) -> None:
+        """Ctrl-D at the prompt. The shell decides whether that ends it."""
+        async with self._idle_turn():
+            await self._send_until_prompt(self._keys("submit", "") + b"\x04")
+
+    async def run_step(self, block: Block, scope: StepScope, on_progress: Callable[[], None]) -> None:
+        """Run ``block.command`` in a subshell and fill the block in. Cancelling stops the command."""
+        async with self._idle_turn():
+            prompts, dialect = self._prompts, self.state.dialect
+            self._step = (block, scope, on_progress)
+            keys = dialect.request("carry", scope.script) + self._keys("step", block.command)
+            try:
+                await self._send_until_prompt(keys + dialect.accept_key)
+            except asyncio.CancelledError:
+                await self._stop_step(prompts)
+                raise
+            finally:
+                self._step, self._in_step = None, False
+
+    async def query(self, operation: str, argument: str = "") -> str | None:
+        """One request to the hook script. None if the shell was interrupted before it answered."""
+        # Shielded: once sent, a request must be seen through, or its reply would answer the next one.
+        task = asyncio.create_task(self._query(operation, argument))
+        self._requests.add(task)
+        task.add_done_callback(self._requests.discard)
+        reply = await asyncio.shield(task)
+        if self.exited:
+            raise ShellExitedError
+        return None if reply is None else os.fsdecode(reply)
+
+    async def _query(self, operation: str, argument: str) -> bytes | None:
+        with contextlib.suppress(ShellExitedError):
+            async with self._idle_turn():
+                self._reply, prompts = None, self._prompts
+                self.transport.write(self._keys(operation, argument))
+                give_up = asyncio.get_running_loop().call_later(
+                    REQUEST_TIMEOUT, self.transport.write, b"\x03"
+                )
+                try:
+                    await self._until(lambda: self._reply is not None or self._prompts > prompts)
+                finally:
+                    give_up.cancel()
+                return self._reply
+        return None
+
+    async def _stop_step(self, prompts: int) -> None:
+        await self._until(lambda: self._in_step or self._prompts > prompts)
+        if self._in_step:
+            self.transport.write(b"\x03")
+        while self._prompts == prompts:
+            try:
+                async with asyncio.timeout(_INTERRUPT_GRACE):
+                    await self._until(lambda: self._prompts > prompts)
+            except TimeoutError:
+                self.transport.kill_foreground()
+
+    def _keys(self, operation: str, argument: str = "") -> bytes:
+        return self.state.dialect.request(operation, os.fsencode(argument))
+
+    @contextlib.asynccontextmanager
+    async def _idle_turn(self) -> AsyncIterator[None]:
+        async with self._turn:
+            await self.until_idle()
+            yield
+
+    async def _send_until_prompt(self, keys: bytes) -> None:
+        prompts = self._prompts
+        self.transport.write(keys)
+        await self._until(lambda: self._prompts > prompts)
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while True:
+            if self.exited:
+                raise ShellExitedError
+            if condition():
+                return
+            self._changed.clear()
+            await self._changed.wait()
+
+    def _receive(self, data: bytes) -> None:
+        pieces = self.state.feed(data)
+        self.transport.write(self.state.take_outgoing())
+        for piece in pieces:
+            if isinstance(piece, Mark):
+                self._note(piece)
+            elif self._step and self._in_step:
+                block, _, on_progress = self._step
+                block.output.add(piece)
+                on_progress()
+            else:
+                self.on_output(piece)
+                if self._block:
+                    self._block.output.add(piece)
+        if any(isinstance(piece, Mark) for piece in pieces):
+            self._announce()
+
+    def _note(self, mark: Mark) -> None:
+        match mark.kind:
+            case "reply":
+                self._reply = b"\0".join(mark.fields)
+            case "ready":
+                self._prompts += 1
+            case "done" | "prompt" if self._block:
+                # A prompt with no "done" before it: the shell threw the line away, with no status.
+                self._block.finish(int(mark.fields[0]) if mark.kind == "done" else None)
+                self.blocks.add(self._block)
+                self._block = None
+        if self._step:
+            self._note_step(mark, *self._step[:2])
+
+    def _note_step(self, mark: Mark, block: Block, scope: StepScope) -> None:
+        match mark.kind:
+            case "start":
+                self._in_step = True
+            case "carry":
+                scope.script = mark.fields[0]
+            case "moved":
+                scope.directory = os.fsdecode(mark.fields[0])
+            case "stepped" | "done" if self._in_step:
+                block.finish(int(mark.fields[0]) if mark.kind == "stepped" else None)
+                self._in_step = False
+
+    def _closed(self) -> None:
+        self.exited = True
+        self._announce()
+
+    def _announce(self) -> None:
+        self._changed.set()
+        self.on_change()

@@ -1,0 +1,61 @@
+"""Starts the real shell on a terminal of its own."""
+
+import os
+import signal
+import termios
+from collections.abc import Mapping
+from typing import Any
+
+import pexpect
+
+from nyashell.shell.dialect import Dialect
+from nyashell.shell.process import restore_signals
+from nyashell.shell.protocol import ShellProtocol
+
+
+class LocalShell:
+    def __init__(
+        self,
+        path: str,
+        dialect: Dialect,
+        environment: Mapping[str, str],
+        size: os.terminal_size,
+        *,
+        login: bool = False,
+        terminal_modes: list[Any] | None = None,
+    ) -> None:
+        def prepare() -> None:
+            restore_signals()
+            if terminal_modes:
+                termios.tcsetattr(0, termios.TCSANOW, terminal_modes)
+
+        self.protocol = ShellProtocol(dialect, os.urandom(8).hex())
+        arguments, environment = dialect.startup(self.protocol.nonce, login, environment)
+        # Kept only to own the descriptor: pexpect's own reads and writes are too slow for a relay.
+        self._child = pexpect.spawn(
+            path, arguments, env=environment, dimensions=(size.lines, size.columns), preexec_fn=prepare
+        )
+        assert self._child.pid is not None
+        self.pid = self._child.pid
+        self.fd = self._child.child_fd
+
+    def resize(self, size: os.terminal_size) -> None:
+        self._child.setwinsize(size.lines, size.columns)
+
+    def kill_foreground(self) -> None:
+        if (group := os.tcgetpgrp(self.fd)) not in (0, self.pid):
+            os.killpg(group, signal.SIGKILL)
+
+    def is_editing(self) -> bool:
+        """Whether the shell itself seems to be waiting for keys, judged without its marks."""
+        canonical = termios.tcgetattr(self.fd)[3] & termios.ICANON
+        return os.tcgetpgrp(self.fd) == self.pid and not canonical
+
+    def hang_up(self) -> None:
+        os.kill(self.pid, signal.SIGHUP)
+
+    def discard(self) -> None:
+        """End the shell without letting it write its history."""
+        self._child.kill(signal.SIGKILL)
+        self._child.wait()
+        self._child.close()

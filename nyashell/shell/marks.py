@@ -1,0 +1,60 @@
+"""Splits terminal output into plain bytes and the marks that our hooks write.
+
+A mark is ``ESC ] 7717 ; NONCE ; KIND ; FIELDS NONCE BEL LF``, with NUL between fields. The nonce is
+random for each session, so output that imitates a mark passes through unchanged. The closing newline
+makes a line-buffered shell send each mark in one write.
+"""
+
+from typing import NamedTuple
+
+MAX_MARK_BYTES = 16 << 20
+
+
+class Mark(NamedTuple):
+    kind: str
+    fields: tuple[bytes, ...]
+
+
+class MarkParser:
+    def __init__(self, nonce: str) -> None:
+        self._opening = f"\x1b]7717;{nonce};".encode()
+        self._closing = f"{nonce}\a".encode()
+        self._held = bytearray()
+        self._searched = 0
+
+    def feed(self, data: bytes) -> list[bytes | Mark]:
+        if not self._held and b"\x1b" not in data:
+            return [data]
+        held = self._held
+        held += data
+        pieces: list[bytes | Mark] = []
+        while (start := held.find(self._opening)) >= 0:
+            if start:
+                pieces.append(bytes(held[:start]))
+                del held[:start]
+            end = held.find(self._closing, max(self._searched, len(self._opening)))
+            newline = held.find(b"\n", end) if end >= 0 else -1
+            if newline < 0:
+                self._searched = len(held) - len(self._closing) - 1
+                if len(held) > MAX_MARK_BYTES:
+                    pieces.append(bytes(held))
+                    held.clear()
+                    self._searched = 0
+                return pieces
+            # The terminal driver turned each LF into CR LF.
+            body = bytes(held[len(self._opening) : end]).replace(b"\r\n", b"\n")
+            kind, _, fields = body.partition(b";")
+            pieces.append(Mark(kind.decode("latin-1"), tuple(fields.split(b"\0"))))
+            del held[: newline + 1]
+            self._searched = 0
+        plain = self._start_of_partial_opening()
+        if plain:
+            pieces.append(bytes(held[:plain]))
+            del held[:plain]
+        return pieces
+
+    def _start_of_partial_opening(self) -> int:
+        escape = self._held.rfind(b"\x1b", -len(self._opening))
+        if escape >= 0 and self._opening.startswith(self._held[escape:]):
+            return escape
+        return len(self._held)
