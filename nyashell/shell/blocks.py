@@ -45,7 +45,7 @@ class Capture:
         return render_lines(b"".join(recent)[-_CHUNK_BYTES:])[-count:] if count else []
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     command: str
     directory: str
@@ -54,6 +54,11 @@ class Block:
     status: int | None = None  # None while running, or if the shell never said
     duration: float = 0.0
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_private(self) -> bool:
+        """A leading space is the shell's own way to say "keep this out of the record"."""
+        return self.command.startswith(" ")
 
     def finish(self, status: int | None) -> None:
         self.status, self.duration = status, time.monotonic() - self.started
@@ -74,6 +79,3 @@ class BlockLog:
         self._size += block.output.size
         while self._size > SESSION_BYTES or len(self.recent) > SESSION_BLOCKS:
             self._size -= self.recent.popleft().output.size
-
-    def last_failure(self) -> Block | None:
-        return next((block for block in reversed(self.recent) if block.status), None)

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
 
 from nyashell.shell.blocks import Block, BlockLog
@@ -36,8 +36,7 @@ class LiveShell:
         self.exited = False
         #: Gets everything the user should see, except the output of a step.
         self.on_output: Callable[[bytes], None] = lambda data: None
-        #: Called after each mark, when ``state`` may have changed, and when the shell exits.
-        self.on_change: Callable[[], None] = lambda: None
+        self._watchers: list[Callable[[], None]] = []
         self._changed = asyncio.Event()
         self._turn = asyncio.Lock()
         self._block: Block | None = None
@@ -51,6 +50,15 @@ class LiveShell:
     @property
     def wants_keys(self) -> bool:
         return self.state.phase is Phase.RUNNING
+
+    @contextlib.contextmanager
+    def watched_by(self, watcher: Callable[[], None]) -> Iterator[None]:
+        """``watcher`` is called whenever ``state`` may have changed, and when the shell exits."""
+        self._watchers.append(watcher)
+        try:
+            yield
+        finally:
+            self._watchers.remove(watcher)
 
     async def until_idle(self) -> None:
         await self._until(lambda: self.state.phase is Phase.IDLE)
@@ -198,4 +206,5 @@ class LiveShell:
 
     def _announce(self) -> None:
         self._changed.set()
-        self.on_change()
+        for watcher in list(self._watchers):
+            watcher()

@@ -5,18 +5,9 @@ from collections.abc import Iterable
 from nyashell.shell.live import LiveShell
 
 
-async def environment(shell: LiveShell) -> dict[str, str]:
-    """The exported variables."""
-    return _assignments(await shell.query("environment"))
-
-
 async def variables(shell: LiveShell) -> dict[str, str]:
     """Every variable, exported or not."""
-    return _assignments(await shell.query("variables"))
-
-
-def _assignments(reply: str | None) -> dict[str, str]:
-    pairs = (entry.partition("=") for entry in (reply or "").split("\0") if entry)
+    pairs = (entry.partition("=") for entry in (await _insist(shell, "variables")).split("\0") if entry)
     return {name: value for name, _, value in pairs}
 
 
@@ -37,8 +28,8 @@ async def expand_history(shell: LiveShell, text: str) -> str:
     )
 
 
-async def _insist(shell: LiveShell, operation: str, argument: str) -> str:
-    # The guard depends on these answers, so a late Ctrl-C must not turn one into "nothing found".
+async def _insist(shell: LiveShell, operation: str, argument: str = "") -> str:
+    # The guard and the redactor depend on these answers: a late Ctrl-C must not mean "nothing found".
     while (reply := await shell.query(operation, argument)) is None:
         pass
     return reply

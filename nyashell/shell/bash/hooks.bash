@@ -167,7 +167,7 @@ __nyashell_describe() {
 
 __nyashell_variables() {
     builtin local __nyashell_name IFS=$'\n'
-    for __nyashell_name in $(builtin compgen "$1"); do
+    for __nyashell_name in $(builtin compgen -v); do
         [[ $__nyashell_name == __nyashell_* ]] ||
             builtin printf '%s=%s\0' "$__nyashell_name" "${!__nyashell_name}"
     done
@@ -212,8 +212,7 @@ __nyashell_request() {
     functions) __nyashell_report reply __nyashell_describe "$__nyashell_text" ;;
     known) __nyashell_report reply builtin type -t -- "$__nyashell_text" ;;
     commands) __nyashell_report reply builtin compgen -c ;;
-    environment) __nyashell_report reply __nyashell_variables -e ;;
-    variables) __nyashell_report reply __nyashell_variables -v ;;
+    variables) __nyashell_report reply __nyashell_variables ;;
     history) HISTTIMEFORMAT=$'\037' __nyashell_report reply builtin history "$__nyashell_text" ;;
     syntax) __nyashell_report reply __nyashell_check_syntax "$__nyashell_text" ;;
     esac

@@ -1,0 +1,50 @@
+"""Parses a subcommand's arguments and calls its module."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from nyashell import __version__
+from nyashell.cli.status import CommandError, Status
+from nyashell.cli.table import COMMANDS, SHELL_OPTIONS, Command, Option
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="nyashell",
+        description="Your own shell, with a risk guard, answers about what just happened, and an agent that "
+        "asks first. With no command it starts the interactive shell, where :help lists the keys.",
+    )
+    parser.add_argument("--version", action="version", version=f"nyashell {__version__}")
+    _fill(parser, SHELL_OPTIONS, COMMANDS, "command")
+    return parser
+
+
+def _fill(
+    parser: argparse.ArgumentParser, options: Sequence[Option], commands: Sequence[Command], level: str
+) -> None:
+    for option in options:
+        parser.add_argument(*option.names, **option.details)
+    if commands:
+        choices = parser.add_subparsers(dest=level, title=f"{level}s", required=level != "command")
+        for command in commands:
+            child = choices.add_parser(command.name, help=command.summary, description=command.summary)
+            _fill(child, command.options, command.actions, "action")
+
+
+def run_subcommand(words: list[str]) -> int:
+    arguments = build_parser().parse_args(words)
+    try:
+        status: int = importlib.import_module(f"nyashell.cli.{arguments.command.lstrip('+')}").main(arguments)
+        sys.stdout.flush()
+    except CommandError as error:
+        print(f"nyashell: {error}", file=sys.stderr)
+        return error.status
+    except KeyboardInterrupt:
+        return Status.INTERRUPTED
+    except BrokenPipeError:  # a reader such as head has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.FAILED
+    return status

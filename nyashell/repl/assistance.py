@@ -1,0 +1,69 @@
+"""Everything at the prompt that needs the engine. Imported only once a line starts with ?, ! or :."""
+
+import re
+from typing import get_args
+
+from nyashell.assistant.agent import RunRequest, run_agent
+from nyashell.assistant.ask import ask
+from nyashell.assistant.context import Context
+from nyashell.config.loading import SettingsError
+from nyashell.config.settings import Policy
+from nyashell.repl.attendant import Attendant
+from nyashell.repl.colon import ColonCommands, UsageError
+from nyashell.repl.editor import Editor
+from nyashell.repl.keyboard import Keyboard
+from nyashell.repl.lines import Claim, Draft
+from nyashell.repl.view import EventView
+from nyashell.risk.verdict import Level
+from nyashell.shell.live import LiveShell
+from nyashell.store.database import StoreError
+
+_AGENT_USAGE = "!agent [--steps N] [--policy confirm|smart|auto] TASK"
+
+
+class Assistance:
+    def __init__(self, session: str, shell: LiveShell, keyboard: Keyboard, editor: Editor) -> None:
+        screen = self._screen = editor.screen
+        self.context = Context(session, shell, lambda message: editor.above(lambda: screen.notice(message)))
+        self.view = EventView(screen)
+        self._attendant = Attendant(shell, keyboard, editor, self.view)
+        self._colon = ColonCommands(self.context, shell, self.view, screen)
+
+    async def handle(self, claimed: Claim) -> Draft:
+        try:
+            if claimed.word == "?":
+                await self._attendant.attend(ask(self.context, claimed.rest, self.view))
+                return Draft(card=self._colon.card("1") if self.view.cards else "")
+            if claimed.word == "!agent":
+                request = _parse_run(claimed.rest)
+                await self._attendant.attend(
+                    run_agent(self.context, request, self._attendant.approve, self.view)
+                )
+                return Draft()
+            return await self._colon.dispatch(claimed.word[1:], claimed.rest)
+        except (UsageError, StoreError, SettingsError) as error:
+            self._screen.notice(str(error))
+            return Draft()
+
+    def rating_of(self, line: str) -> Level | None:
+        """A card keeps the model's rating unless the user changed it."""
+        restore = self.context.redactor.restore
+        levels = (card.level for card in self.view.cards if restore(card.command) == line.strip())
+        return next(map(Level.named, levels), None)
+
+
+def _parse_run(text: str) -> RunRequest:
+    """Options come first; the task is the rest, with no quoting or expansion."""
+    steps, policy = None, None
+    while option := re.match(r"--(\w*)(?:=|\s*)(\S*)\s*", text):
+        name, value = option.groups()
+        if name == "steps" and value.isdecimal() and len(value) < 6 and int(value) > 0:
+            steps = int(value)
+        elif name == "policy" and value in get_args(Policy):
+            policy = value
+        else:
+            raise UsageError(f"cannot use {option[0].strip()!r}; usage: {_AGENT_USAGE}")
+        text = text[option.end() :]
+    if not text:
+        raise UsageError(f"usage: {_AGENT_USAGE}")
+    return RunRequest(text, steps, policy)  # type: ignore[arg-type]

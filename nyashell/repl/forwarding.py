@@ -1,0 +1,43 @@
+"""Gives the keyboard to whatever the shell is running."""
+
+import asyncio
+from collections.abc import Awaitable
+
+from nyashell.repl.keyboard import Keyboard
+from nyashell.shell.live import LiveShell
+
+# Most commands end sooner, so lines typed behind them are not echoed into their output.
+_TYPEAHEAD_HOLD = 0.05
+_STUCK_AFTER = 0.5
+
+
+async def forward_keys(keyboard: Keyboard, shell: LiveShell, until: Awaitable[None]) -> None:
+    loop = asyncio.get_running_loop()
+    holding = bool(keyboard.pending)
+    timers = []
+
+    def forward() -> None:
+        if shell.wants_keys and not holding:
+            shell.transport.write(keyboard.take())
+        elif b"\x03" in keyboard.pending:
+            timers.append(loop.call_later(_STUCK_AFTER, interrupt))
+
+    def release() -> None:
+        nonlocal holding
+        holding = False
+        forward()
+
+    def interrupt() -> None:
+        # Ctrl-C alone is safe in any phase, and is the way out of a prompt that hangs.
+        if b"\x03" in keyboard.pending:
+            keyboard.take(keyboard.pending.rindex(b"\x03") + 1)
+            shell.transport.write(b"\x03")
+
+    if holding:
+        timers.append(loop.call_later(_TYPEAHEAD_HOLD, release))
+    try:
+        with keyboard.owned_by(forward), shell.watched_by(forward):
+            await until
+    finally:
+        for timer in timers:
+            timer.cancel()

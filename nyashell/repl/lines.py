@@ -1,0 +1,50 @@
+"""The few lines that are nyashell's. Everything else is the shell's."""
+
+import re
+from typing import NamedTuple
+
+PROMPT_HELP = (
+    ("? QUESTION", "ask, with recent commands and output as context"),
+    ("?", "explain the last failure, or else the last output"),
+    ("!agent [--steps N] TASK", "work on a task, asking before each command"),
+    ("Tab, Right", "accept the command offered in grey"),
+    ("Ctrl-O", "expand or collapse the model's reasoning"),
+    ("Ctrl-C", "stop an answer or a run"),
+    ("Alt-Enter", "start a new line without running"),
+)
+#: Each word's arguments and meaning. ColonCommands has a method of the same name.
+COLON_COMMANDS = {
+    "help": ("", "show this"),
+    "blocks": ("", "list this session's commands"),
+    "name": ("[NAME]", "show or change this session's name"),
+    "run": ("N", "run card N"),
+    "edit": ("N", "put card N in the editor"),
+    "new": ("", "start a new conversation"),
+    "history": ("[QUERY]", "list stored conversations"),
+    "resume": ("[ID]", "continue a conversation, by default the latest"),
+    "delete": ("ID", "delete a conversation"),
+    "model": ("[PROVIDER/MODEL]", "show or switch the model"),
+    "reasoning": ("", "show the last reasoning"),
+    "sent": ("", "show what last went to a model"),
+}
+_CLAIM = re.compile(rf"(\?|(?:!agent|:(?:{'|'.join(COLON_COMMANDS)}))(?!\S))(.*)", re.DOTALL)
+
+
+class Claim(NamedTuple):
+    word: str  # "?", "!agent" or ":name"
+    rest: str
+
+
+def claim(line: str) -> Claim | None:
+    found = _CLAIM.match(line)
+    if not found or (found[1] == "?" and re.match(r"[?*/.\[]", found[2])):  # a glob, such as ?*.sh
+        return None
+    return Claim(found[1], found[2].strip())
+
+
+class Draft(NamedTuple):
+    """What the next prompt starts with."""
+
+    text: str = ""
+    card: str = ""
+    enter: bool = False  # run the text as if it had been typed and entered

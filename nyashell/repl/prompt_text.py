@@ -1,0 +1,28 @@
+"""Splits the shell's prompt into what is printed as it is and what the editor redraws."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from prompt_toolkit.formatted_text import ANSI, StyleAndTextTuples, to_formatted_text
+
+from nyashell.shell.transcript import ESCAPE_SEQUENCE
+
+
+class PromptText(NamedTuple):
+    upper_lines: bytes
+    last_line: StyleAndTextTuples
+
+
+@lru_cache(maxsize=8)
+def split_prompt(prompt: bytes) -> PromptText:
+    """As in readline, only the last line takes part in editing."""
+    upper, newline, last = prompt.rpartition(b"\n")
+    text = last.decode(errors="replace").rpartition("\r")[2]
+    fragments = to_formatted_text(ANSI(ESCAPE_SEQUENCE.sub(_zero_width, re.sub("[\x01\x02]", "", text))))
+    return PromptText(upper + newline, list(fragments))
+
+
+def _zero_width(sequence: re.Match[str]) -> str:
+    # ANSI() understands colours and skips other CSI sequences, but would print a title or a link as text.
+    return sequence[0] if sequence[0].startswith("\x1b[") else f"\x01{sequence[0]}\x02"
