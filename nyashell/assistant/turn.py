@@ -29,7 +29,7 @@ from nyashell.models.routing import Route
 from nyashell.models.task import Message, ModelError, Part, Task, Tool
 from nyashell.store.conversations import StoredMessage
 
-NO_MODEL = "To add a model, export OPENAI_API_KEY or ANTHROPIC_API_KEY, or see `man nyashell`."
+NO_MODEL = "To add a model, export OPENAI_API_KEY or ANTHROPIC_API_KEY."
 
 
 class Turn:
