@@ -31,6 +31,7 @@ class ChatAdapter:
         }
         if task.tools:
             request["tools"] = [{"type": "function", "function": vars(tool)} for tool in task.tools]
+            request["parallel_tool_calls"] = False  # a small model can otherwise write calls without end
         turn = _Turn(on_part)
         with translated_errors(self._provider):
             # Plain dictionaries: compatible servers add fields, and the SDK's types are slow to build.
