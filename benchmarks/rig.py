@@ -59,7 +59,9 @@ class Pty:
         return time.perf_counter() - start
 
 
-def compare(name: str, measure: Callable[[list[str]], list[float]], programs: dict[str, list[str]], rounds: int) -> None:
+def compare(
+    name: str, measure: Callable[[list[str]], list[float]], programs: dict[str, list[str]], rounds: int
+) -> None:
     """Prints one table row. The programs take turns, so that a busy moment hits all alike."""
     samples: dict[str, list[float]] = {program: [] for program in programs}
     for _ in range(rounds):

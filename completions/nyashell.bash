@@ -6,36 +6,28 @@
 # See also: https://github.com/scop/bash-completion/blob/main/doc/configuration.md
 
 _shtab_nyashell_history_subparsers=(list search show delete)
-_shtab_nyashell_subparsers=(ask run risk history)
+_shtab_nyashell_subparsers=(ask history risk run)
 
 _shtab_nyashell_ask_option_strings=(-h --help --model --continue --json)
-_shtab_nyashell_run_option_strings=(-h --help --steps --policy --json)
-_shtab_nyashell_risk_option_strings=(-h --help --batch --json)
 _shtab_nyashell_history_list_option_strings=(-h --help --json)
 _shtab_nyashell_history_search_option_strings=(-h --help --json)
 _shtab_nyashell_history_show_option_strings=(-h --help --json)
 _shtab_nyashell_history_delete_option_strings=(-h --help)
 _shtab_nyashell_history_option_strings=(-h --help)
+_shtab_nyashell_risk_option_strings=(-h --help --batch --json)
+_shtab_nyashell_run_option_strings=(-h --help --steps --policy --json)
 _shtab_nyashell_option_strings=(-h --help --version --shell -l --login -c)
 
 
 
-_shtab_nyashell_run___policy_choices=(confirm smart auto)
 _shtab_nyashell_history_pos_0_choices=(list search show delete)
-_shtab_nyashell_pos_0_choices=(ask run risk history)
+_shtab_nyashell_run___policy_choices=(confirm smart auto)
+_shtab_nyashell_pos_0_choices=(ask history risk run)
 
 _shtab_nyashell_ask_pos_0_nargs='*'
 _shtab_nyashell_ask__h_nargs=0
 _shtab_nyashell_ask___help_nargs=0
 _shtab_nyashell_ask___json_nargs=0
-_shtab_nyashell_run_pos_0_nargs=+
-_shtab_nyashell_run__h_nargs=0
-_shtab_nyashell_run___help_nargs=0
-_shtab_nyashell_run___json_nargs=0
-_shtab_nyashell_risk__h_nargs=0
-_shtab_nyashell_risk___help_nargs=0
-_shtab_nyashell_risk___batch_nargs=0
-_shtab_nyashell_risk___json_nargs=0
 _shtab_nyashell_history_list__h_nargs=0
 _shtab_nyashell_history_list___help_nargs=0
 _shtab_nyashell_history_list___json_nargs=0
@@ -51,6 +43,14 @@ _shtab_nyashell_history_delete___help_nargs=0
 _shtab_nyashell_history_pos_0_nargs=A...
 _shtab_nyashell_history__h_nargs=0
 _shtab_nyashell_history___help_nargs=0
+_shtab_nyashell_risk__h_nargs=0
+_shtab_nyashell_risk___help_nargs=0
+_shtab_nyashell_risk___batch_nargs=0
+_shtab_nyashell_risk___json_nargs=0
+_shtab_nyashell_run_pos_0_nargs=+
+_shtab_nyashell_run__h_nargs=0
+_shtab_nyashell_run___help_nargs=0
+_shtab_nyashell_run___json_nargs=0
 _shtab_nyashell_pos_0_nargs=A...
 _shtab_nyashell__h_nargs=0
 _shtab_nyashell___help_nargs=0

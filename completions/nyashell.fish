@@ -50,7 +50,7 @@ function _shtab_nyashell_using
   test "$_shtab_nyashell_cmdpath" = "$argv"
 end
 
-set -g _shtab_nyashell_commands ask run risk history 'history list' 'history search' 'history show' 'history delete'
+set -g _shtab_nyashell_commands ask history 'history list' 'history search' 'history show' 'history delete' risk run
 set -g _shtab_nyashell_opts_with_value --continue --model --policy --shell --steps -c
 
 complete -c nyashell -e
@@ -66,15 +66,6 @@ complete -c nyashell -n '_shtab_nyashell_using ask' -s h -l help -d 'show this h
 complete -c nyashell -n '_shtab_nyashell_using ask' -l model -x -d 'the model to ask'
 complete -c nyashell -n '_shtab_nyashell_using ask' -l continue -x -d 'continue a stored conversation'
 complete -c nyashell -n '_shtab_nyashell_using ask' -l json -d 'write one JSON object a line'
-complete -c nyashell -n '_shtab_nyashell_using; and test $_shtab_nyashell_npos -eq 0' -a run -d 'give the agent one task, in a private shell'
-complete -c nyashell -n '_shtab_nyashell_using run' -s h -l help -d 'show this help message and exit'
-complete -c nyashell -n '_shtab_nyashell_using run' -l steps -x -d 'the step budget'
-complete -c nyashell -n '_shtab_nyashell_using run' -l policy -xka "confirm smart auto" -d 'which commands need approval'
-complete -c nyashell -n '_shtab_nyashell_using run' -l json -d 'write one JSON object a line'
-complete -c nyashell -n '_shtab_nyashell_using; and test $_shtab_nyashell_npos -eq 0' -a risk -d 'rate a command without running it'
-complete -c nyashell -n '_shtab_nyashell_using risk' -s h -l help -d 'show this help message and exit'
-complete -c nyashell -n '_shtab_nyashell_using risk' -l batch -d 'read JSON Lines with a "command" key'
-complete -c nyashell -n '_shtab_nyashell_using risk' -l json -d 'write one JSON object a line'
 complete -c nyashell -n '_shtab_nyashell_using; and test $_shtab_nyashell_npos -eq 0' -a history -d 'stored conversations'
 complete -c nyashell -n '_shtab_nyashell_using history' -s h -l help -d 'show this help message and exit'
 complete -c nyashell -n '_shtab_nyashell_using history; and test $_shtab_nyashell_npos -eq 0' -a list -d 'list them, newest first'
@@ -88,3 +79,12 @@ complete -c nyashell -n '_shtab_nyashell_using history show' -s h -l help -d 'sh
 complete -c nyashell -n '_shtab_nyashell_using history show' -l json -d 'write one JSON object a line'
 complete -c nyashell -n '_shtab_nyashell_using history; and test $_shtab_nyashell_npos -eq 0' -a delete -d 'delete one'
 complete -c nyashell -n '_shtab_nyashell_using history delete' -s h -l help -d 'show this help message and exit'
+complete -c nyashell -n '_shtab_nyashell_using; and test $_shtab_nyashell_npos -eq 0' -a risk -d 'rate a command without running it'
+complete -c nyashell -n '_shtab_nyashell_using risk' -s h -l help -d 'show this help message and exit'
+complete -c nyashell -n '_shtab_nyashell_using risk' -l batch -d 'read JSON Lines with a "command" key'
+complete -c nyashell -n '_shtab_nyashell_using risk' -l json -d 'write one JSON object a line'
+complete -c nyashell -n '_shtab_nyashell_using; and test $_shtab_nyashell_npos -eq 0' -a run -d 'give the agent one task, in a private shell'
+complete -c nyashell -n '_shtab_nyashell_using run' -s h -l help -d 'show this help message and exit'
+complete -c nyashell -n '_shtab_nyashell_using run' -l steps -x -d 'the step budget'
+complete -c nyashell -n '_shtab_nyashell_using run' -l policy -xka "confirm smart auto" -d 'which commands need approval'
+complete -c nyashell -n '_shtab_nyashell_using run' -l json -d 'write one JSON object a line'

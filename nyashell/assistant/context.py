@@ -4,7 +4,8 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping
 
-from nyashell.assistant.conversation import Archive, Conversation
+from nyashell.assistant.archive import Archive
+from nyashell.assistant.conversation import Conversation
 from nyashell.config.loading import SettingsError, load_settings
 from nyashell.config.settings import Settings
 from nyashell.models.gateway import Gateway

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from importlib import resources
 from typing import Literal
 
+from nyashell.assistant.archive import AnswerText
 from nyashell.assistant.context import Context
-from nyashell.assistant.conversation import AnswerText
 from nyashell.assistant.evidence import describe_machine
 from nyashell.config.loading import SettingsError, load_settings
 from nyashell.config.settings import Settings

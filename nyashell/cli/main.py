@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from nyashell import __version__
 from nyashell.cli.status import CommandError, Status
-from nyashell.cli.table import COMMANDS, SHELL_OPTIONS, Command, Option
+from nyashell.cli.table import SHELL_OPTIONS, Command, Option, commands
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -18,18 +18,18 @@ def build_parser() -> argparse.ArgumentParser:
         "asks first. With no command it starts the interactive shell, where :help lists the keys.",
     )
     parser.add_argument("--version", action="version", version=f"nyashell {__version__}")
-    _fill(parser, SHELL_OPTIONS, COMMANDS, "command")
+    _fill(parser, SHELL_OPTIONS, commands(), "command")
     return parser
 
 
 def _fill(
-    parser: argparse.ArgumentParser, options: Sequence[Option], commands: Sequence[Command], level: str
+    parser: argparse.ArgumentParser, options: Sequence[Option], children: Sequence[Command], level: str
 ) -> None:
     for option in options:
         parser.add_argument(*option.names, **option.details)
-    if commands:
+    if children:
         choices = parser.add_subparsers(dest=level, title=f"{level}s", required=level != "command")
-        for command in commands:
+        for command in children:
             child = choices.add_parser(command.name, help=command.summary, description=command.summary)
             _fill(child, command.options, command.actions, "action")
 

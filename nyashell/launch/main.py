@@ -47,6 +47,6 @@ def _take_shell_option(arguments: list[str]) -> tuple[str | None, list[str]]:
 def _is_subcommand(word: str) -> bool:
     if word.startswith("-"):
         return word in _OWN_OPTIONS or word == "--shell"
-    from nyashell.cli.table import COMMANDS
+    from nyashell.cli.table import commands
 
-    return any(command.name == word for command in COMMANDS)
+    return any(command.name == word for command in commands())

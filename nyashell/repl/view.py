@@ -3,12 +3,12 @@
 import asyncio
 import textwrap
 
-from nyashell.events import Card, Delta, Done, Error, Event, Notice, Reasoning, Started, Step, Waiting
+from nyashell.events import Card, Delta, Done, Error, Event, Notice, Reasoning, Started, Waiting
 from nyashell.repl.markdown import MarkdownStream
+from nyashell.repl.run_view import RunView
 from nyashell.repl.screen import Screen
 
 _FRAME = 0.03
-_STATE_STYLES = {"completed": "good", "failed": "bad", "timed out": "bad", "running": "dim"}
 
 
 class EventView:
@@ -19,7 +19,7 @@ class EventView:
         self._stale = False
         self._thought = ""  # reasoning that has not yet been summed up in a line
         self._expanded = False
-        self._heading: tuple[int, str] | None = None
+        self._run_view = RunView(screen)
         self.reasoning = ""
         self.cards: list[Card] = []
 
@@ -34,6 +34,7 @@ class EventView:
                 self._request_frame()
             case _:
                 self._flush()
+                self._run_view(event)
                 self._show(event)
 
     def toggle_reasoning(self) -> None:
@@ -45,14 +46,12 @@ class EventView:
         screen, paint = self._screen, self._screen.paint
         match event:
             case Started():
-                self.cards, self.reasoning, self._heading, self._expanded = [], "", None, False
+                self.cards, self.reasoning, self._expanded = [], "", False
             case Waiting():
                 screen.show_live([paint(f"… {event.model}", "dim")])
             case Card():
                 self.cards.append(event)
                 self._show_card(event)
-            case Step():
-                self._show_step(event)
             case Notice():
                 screen.print(paint(event.message, "dim"))
             case Done():
@@ -70,28 +69,8 @@ class EventView:
             f"{paint(f'[{card.number}]', 'accent')} {paint(card.level, card.level)}  {command}{reason}"
         )
 
-    def _show_step(self, step: Step) -> None:
-        screen, paint = self._screen, self._screen.paint
-        if self._heading != (step.number, step.command):
-            self._heading = (step.number, step.command)
-            action = f"$ {step.command}".replace("\n", "\n    ") if step.command else step.tool
-            screen.print(f"{paint(f'step {step.number}/{step.budget}', 'accent')}  {paint(action, 'bold')}")
-        width = screen.size.columns - 5
-        rows = [paint("  │ ", "dim") + paint(_clip(line.expandtabs(), width), "") for line in step.output]
-        state = "  " + paint(step.state, _STATE_STYLES.get(step.state, "medium"))
-        if step.state == "needs approval":
-            screen.print(state)
-        elif step.state == "running":
-            screen.show_live([state, *rows])  # the output comes last: it may end in a question
-        else:
-            details = [step.level] if step.state == "completed" else [step.level, step.detail]
-            screen.print("\n".join([*rows, state + paint("".join(f" · {d}" for d in details if d), "dim")]))
-
     def _show_done(self, done: Done) -> None:
         paint = self._screen.paint
-        if done.verification:
-            style = {"verified": "good", "unverified": "medium", "blocked": "bad"}[done.verification]
-            self._screen.print(paint(done.verification, style) + paint(f" · {done.note}", "dim"))
         if done.provider != "offline":
             tokens = done.usage.input_tokens + done.usage.output_tokens
             parts = [f"{done.provider}/{done.model}", f"{done.duration_ms / 1000:.1f}s"]
@@ -139,7 +118,3 @@ class EventView:
 def wrap(text: str, screen: Screen) -> list[str]:
     width = max(screen.size.columns - 3, 1)
     return ["  " + row for line in text.strip().split("\n") for row in textwrap.wrap(line, width) or [""]]
-
-
-def _clip(line: str, width: int) -> str:
-    return line if len(line) <= width else line[: width - 1] + "…"

@@ -1,0 +1,11 @@
+from nyashell.cli.table import JSON, Command, option
+
+COMMAND = Command(
+    "risk",
+    "rate a command without running it",
+    (
+        option("text", nargs="?", metavar="COMMAND", help="the command, as one argument"),
+        option("--batch", action="store_true", help='read JSON Lines with a "command" key'),
+        JSON,
+    ),
+)
