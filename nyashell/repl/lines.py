@@ -12,20 +12,27 @@ PROMPT_HELP = (
     ("Ctrl-C", "stop an answer or a run"),
     ("Alt-Enter", "start a new line without running"),
 )
-#: Each word's arguments and meaning. ColonCommands has a method of the same name.
+
+
+class ColonCommand(NamedTuple):
+    module: str  # in repl/colon/; it has a function on_WORD, and is imported when the word is first used
+    usage: str  # in [brackets] if the argument may be left out
+    meaning: str
+
+
 COLON_COMMANDS = {
-    "help": ("", "show this"),
-    "blocks": ("", "list this session's commands"),
-    "name": ("[NAME]", "show or change this session's name"),
-    "run": ("N", "run card N"),
-    "edit": ("N", "put card N in the editor"),
-    "new": ("", "start a new conversation"),
-    "history": ("[QUERY]", "list stored conversations"),
-    "resume": ("[ID]", "continue a conversation, by default the latest"),
-    "delete": ("ID", "delete a conversation"),
-    "model": ("[PROVIDER/MODEL]", "show or switch the model"),
-    "reasoning": ("", "show the last reasoning"),
-    "sent": ("", "show what last went to a model"),
+    "help": ColonCommand("session", "", "show this"),
+    "blocks": ColonCommand("session", "", "list this session's commands"),
+    "name": ColonCommand("session", "[NAME]", "show or change this session's name"),
+    "run": ColonCommand("cards", "N", "run card N"),
+    "edit": ColonCommand("cards", "N", "put card N in the editor"),
+    "new": ColonCommand("history", "", "start a new conversation"),
+    "history": ColonCommand("history", "[QUERY]", "list stored conversations"),
+    "resume": ColonCommand("history", "[ID]", "continue a conversation, by default the latest"),
+    "delete": ColonCommand("history", "ID", "delete a conversation"),
+    "reasoning": ColonCommand("session", "", "show the last reasoning"),
+    "model": ColonCommand("model", "[PROVIDER/MODEL]", "show or switch the model"),
+    "sent": ColonCommand("model", "", "show what last went to a model"),
 }
 _CLAIM = re.compile(rf"(\?|(?:!agent|:(?:{'|'.join(COLON_COMMANDS)}))(?!\S))(.*)", re.DOTALL)
 

@@ -1,0 +1,47 @@
+"""The :word commands, one module a topic. lines.py lists them.
+
+The word's module has ``async def on_WORD(prompt: Prompt, argument: str) -> Draft | None``.
+"""
+
+import importlib
+from dataclasses import dataclass
+
+from nyashell.assistant.context import Context
+from nyashell.repl.lines import COLON_COMMANDS, Draft
+from nyashell.repl.screen import Screen
+from nyashell.repl.view import EventView
+from nyashell.shell.live import LiveShell
+
+
+class UsageError(Exception):
+    pass
+
+
+@dataclass
+class Prompt:
+    """What a :word command may work with."""
+
+    context: Context
+    shell: LiveShell
+    view: EventView
+    screen: Screen
+
+    async def dispatch(self, name: str, argument: str) -> Draft:
+        command = COLON_COMMANDS[name]
+        if bool(argument) != bool(command.usage) and not command.usage.startswith("["):
+            raise UsageError(f"usage: :{name} {command.usage}")
+        module = importlib.import_module(f"{__name__}.{command.module}")
+        draft: Draft | None = await getattr(module, f"on_{name}")(self, argument)
+        return draft or Draft()
+
+    def card(self, number: str) -> str:
+        for card in self.view.cards:
+            if str(card.number) == number:
+                return self.context.redactor.restore(card.command)
+        raise UsageError(f"the last answer has no card {number}")
+
+    def say(self, text: str) -> None:
+        self.screen.print(self.screen.paint(text, "dim"))
+
+
+ColonCommands = Prompt
