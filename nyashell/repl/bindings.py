@@ -8,7 +8,7 @@ from prompt_toolkit.buffer import CompletionState
 from prompt_toolkit.completion import Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, has_focus
-from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.key_binding import KeyPressEvent
 
 from nyashell.repl.editor import Editor, Signal
 from nyashell.repl.lines import COLON_COMMANDS, claim
@@ -23,7 +23,7 @@ _MAX_CANDIDATES = 500
 
 
 def install_bindings(editor: Editor, shell: LiveShell, reasoning: Callable[[], str] = str) -> None:
-    keys = editor.app.key_bindings = KeyBindings()
+    keys = editor.keys
     app, buffer = editor.app, editor.buffer
     editing = has_focus(buffer)
     card_offered = Condition(lambda: bool(editor.card) and not buffer.text)
@@ -100,13 +100,20 @@ def install_bindings(editor: Editor, shell: LiveShell, reasoning: Callable[[], s
     app.key_processor.after_key_press += reject_card
 
 
+async def _candidates(editor: Editor, shell: LiveShell, line: str) -> tuple[int, list[str]]:
+    for completer in editor.completers:
+        if (found := await completer(line)) is not None:
+            return found
+    own = [f":{name} " for name in COLON_COMMANDS if line[:1] == ":" and f":{name}".startswith(line)]
+    return (0, own) if own else await queries.completions(shell, line)
+
+
 async def _complete(editor: Editor, shell: LiveShell) -> None:
     buffer, asked = editor.buffer, editor.buffer.document
     line = asked.text_before_cursor
     release = asyncio.get_running_loop().call_later(_COMPLETION_HOLD, editor.input.resume)
     try:
-        own = [f":{name} " for name in COLON_COMMANDS if line[:1] == ":" and f":{name}".startswith(line)]
-        start, candidates = (0, own) if own else await queries.completions(shell, line)
+        start, candidates = await _candidates(editor, shell, line)
     finally:
         release.cancel()
         editor.input.resume()

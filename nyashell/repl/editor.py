@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from enum import Enum, auto
 
 from prompt_toolkit.application import Application
@@ -13,6 +13,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.enums import EditingMode
 from prompt_toolkit.filters import Condition, has_completions, is_done
 from prompt_toolkit.formatted_text import StyleAndTextTuples, fragment_list_width
+from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import AnyContainer, ConditionalContainer, Dimension, HSplit, Layout, Window
 from prompt_toolkit.layout.controls import BufferControl, FormattedTextControl
 from prompt_toolkit.layout.menus import MultiColumnCompletionsMenu
@@ -32,6 +33,7 @@ from nyashell.repl.editor_input import EditorInput
 from nyashell.repl.highlight import ShellLexer
 from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.prompt_text import split_prompt
+from nyashell.repl.right_text import RightText
 from nyashell.repl.screen import Screen, visible
 
 _PLAIN_STYLE = {
@@ -45,6 +47,11 @@ _COLOUR_STYLE = {"auto-suggestion": "ansibrightblack noitalic", "panel": "ansibr
 class Signal(Enum):
     INTERRUPT = auto()
     END_OF_INPUT = auto()
+    SET_ASIDE = auto()  # something else needs the terminal; the line is still in the buffer
+
+
+#: Given the text before the cursor: where the word starts and its candidates, or None to pass.
+Completer = Callable[[str], Awaitable[tuple[int, list[str]] | None]]
 
 
 class _LineBuffer(Buffer):
@@ -65,9 +72,13 @@ class Editor:
         self.buffer = _LineBuffer(multiline=True, enable_history_search=True)
         self.card = ""  # offered as grey text
         self.panel = ""  # shown above the line until it is entered
+        self.keys = KeyBindings()  # of two bindings for a key, the later wins
+        self.completers: list[Completer] = []  # asked in order, before the shell
+        self._badge: StyleAndTextTuples = []
         self._prompt = split_prompt(b"")
         self.app: Application[str | Signal] = Application(
             layout=self._layout(),
+            key_bindings=self.keys,
             style=Style.from_dict(_PLAIN_STYLE | (_COLOUR_STYLE if screen.colour else {})),
             include_default_pygments_style=False,
             color_depth=ColorDepth.DEPTH_24_BIT,  # the prompt's colours must come out as they went in
@@ -80,19 +91,43 @@ class Editor:
         self.app.ttimeoutlen = 0.05
 
     async def read(
-        self, prompt: bytes, text: str = "", history: Sequence[str] = (), *, card: str = "", vi: bool = False
+        self,
+        prompt: bytes,
+        text: str = "",
+        history: Sequence[str] = (),
+        *,
+        card: str = "",
+        vi: bool = False,
+        cursor: int | None = None,
     ) -> str | Signal:
         self._prompt = split_prompt(prompt)
         self.screen.fresh_line()
         self.screen.write(self._prompt.upper_lines)
         self.app.editing_mode = EditingMode.VI if vi else EditingMode.EMACS
+        self._badge = []
         self.buffer.start(text, history)
+        if cursor is not None:
+            self.buffer.cursor_position = cursor
         self.panel = ""
+        self.app.erase_when_done = False
         self.offer(card)
         try:
             return await self.app.run_async(handle_sigint=False, set_exception_handler=False)
         finally:
             self.screen.assume_line_start()
+
+    def set_aside(self) -> None:
+        """Take the line off the screen and make ``read`` return."""
+        if self.app.is_running and not self.app.is_done:
+            self.app.erase_when_done = True
+            self.app.exit(result=Signal.SET_ASIDE)
+
+    def show_badge(self, text: str, style: str = "") -> None:
+        """A few words at the right edge while this line is edited, in a prompt_toolkit style."""
+        badge: StyleAndTextTuples = [(style if self.screen.colour else "", visible(text))] if text else []
+        if badge != self._badge:
+            self._badge = badge
+            self.app.invalidate()
 
     def offer(self, card: str) -> None:
         self.card = card
@@ -140,6 +175,7 @@ class Editor:
                 HighlightSelectionProcessor(),
                 AppendAutoSuggestion(),
                 BeforeInput(lambda: self._prompt.last_line),
+                RightText(lambda: [] if self.app.is_done else self._badge),
             ],
             include_default_input_processors=False,
             search_buffer_control=search.control,

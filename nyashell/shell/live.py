@@ -36,6 +36,8 @@ class LiveShell:
         self.exited = False
         #: Gets everything the user should see, except the output of a step.
         self.on_output: Callable[[bytes], None] = lambda data: None
+        #: Each is given the block of a typed command, once it has finished.
+        self.after_block: list[Callable[[Block], None]] = []
         self._watchers: list[Callable[[], None]] = []
         self._changed = asyncio.Event()
         self._turn = asyncio.Lock()
@@ -184,6 +186,8 @@ class LiveShell:
                 # A prompt with no "done" before it: the shell threw the line away, with no status.
                 self._block.finish(int(mark.fields[0]) if mark.kind == "done" else None)
                 self.blocks.add(self._block)
+                for callback in self.after_block:
+                    callback(self._block)
                 self._block = None
         if self._step:
             self._note_step(mark, *self._step[:2])
