@@ -12,7 +12,9 @@ from nyashell.tools.judge import judge
 
 
 class Guard:
-    def __init__(self, shell: LiveShell, keyboard: Keyboard, screen: Screen) -> None:
+    def __init__(self, shell: LiveShell, keyboard: Keyboard, screen: Screen, host: str = "") -> None:
+        """``host`` names the machine that the shell runs on, if that is not this one."""
+        self._host = host
         self._shell = shell
         self._keyboard = keyboard
         self._screen = screen
@@ -26,7 +28,9 @@ class Guard:
         if expanded != text:
             self._screen.print(self._screen.paint(expanded, "bold"))
         early = self._keyboard.take()
-        answer = await Question(self._keyboard, self._screen).ask(verdict, typing=bool(early))
+        answer = await Question(self._keyboard, self._screen).ask(
+            verdict, typing=bool(early), host=self._host
+        )
         return answer, await keep_commands(self._shell, self._screen, early)
 
 

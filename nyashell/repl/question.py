@@ -2,7 +2,8 @@
 
 import re
 import time
-from typing import Literal
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from nyashell.repl.keyboard import ENTER, Keyboard
 from nyashell.repl.screen import Screen
@@ -10,7 +11,8 @@ from nyashell.risk.verdict import Level, Verdict
 from nyashell.shell import queries
 from nyashell.shell.live import LiveShell
 
-Answer = Literal["yes", "no", "edit", "interrupt"]
+#: "yes", "no", "edit", "interrupt", or the label of the offer that was taken.
+Answer = str
 
 #: Keys closer together than this are one burst of typing.
 BURST_GAP = 0.3
@@ -18,6 +20,14 @@ BURST_GAP = 0.3
 REACTION_TIME = 0.2
 _AFTER_ENTER = 0.1
 _SLOW_TYPING_GAP = 1.0
+
+
+class Offer(NamedTuple):
+    """A further key, shown as key=label."""
+
+    key: str
+    label: str
+    approves: bool = False  # then it is withheld for a critical command
 
 
 def describe(screen: Screen, verdict: Verdict) -> str:
@@ -31,21 +41,37 @@ class Question:
         self._screen = screen
 
     async def ask(
-        self, verdict: Verdict, *, typing: bool, unprompted: bool = False, indent: str = ""
+        self,
+        verdict: Verdict,
+        *,
+        typing: bool,
+        unprompted: bool = False,
+        indent: str = "",
+        offers: Sequence[Offer] = (),
+        notes: Sequence[str] = (),
+        host: str = "",
     ) -> Answer:
         """The caller has set aside the waiting keys; ``typing`` says whether there were any.
 
-        ``unprompted`` is for a question that no key of the user's has just caused.
+        ``unprompted`` is for a question that no key of the user's has just caused. ``notes`` are lines
+        about what is at stake.
         """
         screen, critical = self._screen, verdict.level is Level.CRITICAL
         screen.print(indent + describe(screen, verdict))
+        for note in notes:
+            screen.print(indent + screen.paint(note, ""))
         if verdict.safer:
             screen.print(indent + screen.paint(f"safer: {verdict.safer}", "dim"))
-        offer = "To run it, type yes and press Enter: " if critical else "Run it? [y/N/e=edit] "
-        screen.print(indent + screen.paint(offer, "bold"), end="")
+        labels = {offer.key: offer.label for offer in offers if not (critical and offer.approves)}
+        screen.print(indent + screen.paint(_wording(critical, host, labels), "bold"), end="")
         quiet_from = self._keyboard.last_key_time + BURST_GAP if typing else 0.0
         keys = await self._first_fresh_keys(max(quiet_from, time.monotonic() + REACTION_TIME * unprompted))
-        answer = await (self._read_yes(keys) if critical else self._read_choice(keys))
+        if not critical:
+            answer = await self._read_choice(keys, {"y": "yes", "e": "edit"} | labels)
+        elif keys[:1].lower() == b"y":
+            answer = await self._read_yes(keys)
+        else:
+            answer = await self._read_choice(keys, {"e": "edit"} | labels)
         shown = "" if critical and answer == "yes" else "no" if answer == "interrupt" else answer
         screen.print(screen.paint(shown, "dim"))
         return answer
@@ -57,18 +83,18 @@ class Question:
             keys = await self._keyboard.read()
         return keys
 
-    async def _read_choice(self, keys: bytes) -> Answer:
+    async def _read_choice(self, keys: bytes, answers: dict[str, Answer]) -> Answer:
         if len(keys) == 1 and keys.isalpha():
             keys += await self._keyboard.read(BURST_GAP)
-        choice = keys.lower().rstrip(b"\r\n")
+        choice = keys.lower().rstrip(b"\r\n").decode(errors="replace")
         ended = keys.endswith(ENTER)
-        if choice in (b"y", b"e") and ended and (more := await self._keyboard.read(_AFTER_ENTER)):
+        if choice in answers and ended and (more := await self._keyboard.read(_AFTER_ENTER)):
             return await self._refuse(more)
-        if choice not in (b"y", b"e", b"n"):
+        if choice not in answers and choice != "n":
             return await self._refuse(keys)
         if not ended:
             self._keyboard.drop_next_enter(within=_SLOW_TYPING_GAP)
-        return "yes" if choice == b"y" else "edit" if choice == b"e" else "no"
+        return answers.get(choice, "no")
 
     async def _read_yes(self, keys: bytes) -> Answer:
         typed = b""
@@ -93,6 +119,14 @@ class Question:
         while keys and keys != b"\x1b" and b"\x03" not in keys and not keys.endswith(ENTER):
             keys = await self._keyboard.read(_SLOW_TYPING_GAP)
         return "interrupt" if b"\x03" in keys else "no"
+
+
+def _wording(critical: bool, host: str, labels: dict[str, str]) -> str:
+    where = f" on {host}" if host else ""
+    choices = "/".join(f"{key}={label}" for key, label in ({"e": "edit"} | labels).items())
+    if critical:
+        return f"To run it{where}, type yes and press Enter [{choices}]: "
+    return f"Run it{where}? [y/N/{choices}] "
 
 
 async def keep_commands(shell: LiveShell, screen: Screen, keys: bytes) -> bytes:
