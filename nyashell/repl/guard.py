@@ -15,6 +15,8 @@ class Guard:
     def __init__(self, shell: LiveShell, keyboard: Keyboard, screen: Screen, host: str = "") -> None:
         """``host`` names the machine that the shell runs on, if that is not this one."""
         self._host = host
+        #: After the answer "edit": the line to edit, if it is not the one that was entered.
+        self.replacement = ""
         self._shell = shell
         self._keyboard = keyboard
         self._screen = screen
