@@ -8,6 +8,7 @@ StepState = Literal[
     "needs approval", "running", "completed", "failed", "timed out", "refused", "blocked by policy", "stopped"
 ]
 Verification = Literal["verified", "unverified", "blocked"]
+PlanStatus = Literal["pending", "in_progress", "completed", "blocked"]
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,28 @@ class Step(Event):
     detail: str = ""
     exit_status: int | None = None
     output: tuple[str, ...] = ()
+    #: Named only when the run has several targets, or one that is not its own shell.
+    target: str = ""
+    #: While the command waits for input: the line that asks for it.
+    prompt: str | None = None
 
     @property
     def is_over(self) -> bool:
         return self.state not in ("needs approval", "running")
+
+
+@dataclass(frozen=True)
+class PlanItem:
+    id: str
+    title: str
+    status: PlanStatus
+
+
+@dataclass(frozen=True)
+class Plan(Event):
+    name = "plan"
+    storable = False
+    items: tuple[PlanItem, ...]
 
 
 @dataclass(frozen=True)
@@ -103,6 +122,7 @@ class Done(Event):
     duration_ms: int = 0
     verification: Verification | None = None
     note: str = ""
+    scene: str = ""
 
 
 @dataclass(frozen=True)

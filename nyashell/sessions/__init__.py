@@ -1,0 +1,1 @@
+"""Finds live sessions and calls them over their private sockets. Light enough for a hook."""
