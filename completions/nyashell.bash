@@ -6,7 +6,8 @@
 # See also: https://github.com/scop/bash-completion/blob/main/doc/configuration.md
 
 _shtab_nyashell_history_subparsers=(list search show delete)
-_shtab_nyashell_subparsers=(ask history risk run)
+_shtab_nyashell_login_subparsers=(install uninstall launcher)
+_shtab_nyashell_subparsers=(ask history login risk run)
 
 _shtab_nyashell_ask_option_strings=(-h --help --model --continue --json)
 _shtab_nyashell_history_list_option_strings=(-h --help --json)
@@ -14,6 +15,10 @@ _shtab_nyashell_history_search_option_strings=(-h --help --json)
 _shtab_nyashell_history_show_option_strings=(-h --help --json)
 _shtab_nyashell_history_delete_option_strings=(-h --help)
 _shtab_nyashell_history_option_strings=(-h --help)
+_shtab_nyashell_login_install_option_strings=(-h --help -y --yes)
+_shtab_nyashell_login_uninstall_option_strings=(-h --help -y --yes)
+_shtab_nyashell_login_launcher_option_strings=(-h --help)
+_shtab_nyashell_login_option_strings=(-h --help)
 _shtab_nyashell_risk_option_strings=(-h --help --batch --json)
 _shtab_nyashell_run_option_strings=(-h --help --steps --policy --json)
 _shtab_nyashell_option_strings=(-h --help --version --shell -l --login -c)
@@ -21,8 +26,9 @@ _shtab_nyashell_option_strings=(-h --help --version --shell -l --login -c)
 
 
 _shtab_nyashell_history_pos_0_choices=(list search show delete)
+_shtab_nyashell_login_pos_0_choices=(install uninstall launcher)
 _shtab_nyashell_run___policy_choices=(confirm smart auto)
-_shtab_nyashell_pos_0_choices=(ask history risk run)
+_shtab_nyashell_pos_0_choices=(ask history login risk run)
 
 _shtab_nyashell_ask_pos_0_nargs='*'
 _shtab_nyashell_ask__h_nargs=0
@@ -43,6 +49,19 @@ _shtab_nyashell_history_delete___help_nargs=0
 _shtab_nyashell_history_pos_0_nargs=A...
 _shtab_nyashell_history__h_nargs=0
 _shtab_nyashell_history___help_nargs=0
+_shtab_nyashell_login_install__h_nargs=0
+_shtab_nyashell_login_install___help_nargs=0
+_shtab_nyashell_login_install__y_nargs=0
+_shtab_nyashell_login_install___yes_nargs=0
+_shtab_nyashell_login_uninstall__h_nargs=0
+_shtab_nyashell_login_uninstall___help_nargs=0
+_shtab_nyashell_login_uninstall__y_nargs=0
+_shtab_nyashell_login_uninstall___yes_nargs=0
+_shtab_nyashell_login_launcher__h_nargs=0
+_shtab_nyashell_login_launcher___help_nargs=0
+_shtab_nyashell_login_pos_0_nargs=A...
+_shtab_nyashell_login__h_nargs=0
+_shtab_nyashell_login___help_nargs=0
 _shtab_nyashell_risk__h_nargs=0
 _shtab_nyashell_risk___help_nargs=0
 _shtab_nyashell_risk___batch_nargs=0

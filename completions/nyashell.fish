@@ -50,7 +50,7 @@ function _shtab_nyashell_using
   test "$_shtab_nyashell_cmdpath" = "$argv"
 end
 
-set -g _shtab_nyashell_commands ask history 'history list' 'history search' 'history show' 'history delete' risk run
+set -g _shtab_nyashell_commands ask history 'history list' 'history search' 'history show' 'history delete' login 'login install' 'login uninstall' 'login launcher' risk run
 set -g _shtab_nyashell_opts_with_value --continue --model --policy --shell --steps -c
 
 complete -c nyashell -e
@@ -79,6 +79,16 @@ complete -c nyashell -n '_shtab_nyashell_using history show' -s h -l help -d 'sh
 complete -c nyashell -n '_shtab_nyashell_using history show' -l json -d 'write one JSON object a line'
 complete -c nyashell -n '_shtab_nyashell_using history; and test $_shtab_nyashell_npos -eq 0' -a delete -d 'delete one'
 complete -c nyashell -n '_shtab_nyashell_using history delete' -s h -l help -d 'show this help message and exit'
+complete -c nyashell -n '_shtab_nyashell_using; and test $_shtab_nyashell_npos -eq 0' -a login -d 'make nyashell your login shell, or undo that'
+complete -c nyashell -n '_shtab_nyashell_using login' -s h -l help -d 'show this help message and exit'
+complete -c nyashell -n '_shtab_nyashell_using login; and test $_shtab_nyashell_npos -eq 0' -a install -d 'write and test the launcher, register it, and call chsh'
+complete -c nyashell -n '_shtab_nyashell_using login install' -s h -l help -d 'show this help message and exit'
+complete -c nyashell -n '_shtab_nyashell_using login install' -s y -l yes -d 'do not ask first'
+complete -c nyashell -n '_shtab_nyashell_using login; and test $_shtab_nyashell_npos -eq 0' -a uninstall -d 'restore the previous login shell and remove the launcher'
+complete -c nyashell -n '_shtab_nyashell_using login uninstall' -s h -l help -d 'show this help message and exit'
+complete -c nyashell -n '_shtab_nyashell_using login uninstall' -s y -l yes -d 'do not ask first'
+complete -c nyashell -n '_shtab_nyashell_using login; and test $_shtab_nyashell_npos -eq 0' -a launcher -d 'only print the launcher script'
+complete -c nyashell -n '_shtab_nyashell_using login launcher' -s h -l help -d 'show this help message and exit'
 complete -c nyashell -n '_shtab_nyashell_using; and test $_shtab_nyashell_npos -eq 0' -a risk -d 'rate a command without running it'
 complete -c nyashell -n '_shtab_nyashell_using risk' -s h -l help -d 'show this help message and exit'
 complete -c nyashell -n '_shtab_nyashell_using risk' -l batch -d 'read JSON Lines with a "command" key'

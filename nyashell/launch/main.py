@@ -3,9 +3,16 @@
 import os
 import sys
 
-from nyashell.shell.process import NoShellError, find_real_shell, inherited_environment, restore_signals
+from nyashell.shell.process import (
+    NoShellError,
+    find_real_shell,
+    inherited_environment,
+    is_nyashell,
+    restore_signals,
+)
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
+_IMPORTED_LATER = ("prompt_toolkit", "pygments", "tree_sitter", "tree_sitter_bash")
 _INTERACTIVE_OPTIONS = {"-l", "--login", "-i", "-il", "-li"}
 
 
@@ -20,17 +27,36 @@ def main() -> None:
     except NoShellError as error:
         print(f"nyashell: {error}", file=sys.stderr)
         sys.exit(2)
-    if os.path.basename(sys.argv[0]).startswith("-"):
-        arguments = ["-l", *arguments]
+    if not arguments and _started_by_login():
+        arguments = ["-l"]
     if _INTERACTIVE_OPTIONS.issuperset(arguments) and os.isatty(0) and os.isatty(1):
+        problem = _wrap(path, login=any(option != "-i" for option in arguments))
+        print(f"nyashell: {problem}; this is plain {path}, without the guard.", file=sys.stderr)
+    restore_signals()
+    os.execve(path, [path, *arguments], inherited_environment())
+
+
+def _wrap(path: str, *, login: bool) -> str:
+    """Returns only if the shell cannot be wrapped, with the reason."""
+    try:
+        from importlib.machinery import PathFinder
+
         from nyashell.launch.keeper import keep_shell
         from nyashell.shell.dialect import dialect_for
 
-        if dialect := dialect_for(path):
-            keep_shell(path, dialect, login=any(option != "-i" for option in arguments))
-        print(f"nyashell: {path} is not supported, so it runs plainly, without the guard.", file=sys.stderr)
-    restore_signals()
-    os.execve(path, [path, *arguments], inherited_environment())
+        if not (dialect := dialect_for(path)):
+            return "only bash, zsh and fish can be wrapped"
+        if missing := [name for name in _IMPORTED_LATER if not PathFinder.find_spec(name)]:
+            return f"cannot start ({missing[0]} is not installed)"
+        keep_shell(path, dialect, login=login)
+    except Exception as error:  # a broken install must not end a login
+        return f"cannot start ({error})"
+
+
+def _started_by_login() -> bool:
+    """The dash that marks a login in argv[0] never reaches a script; launcher.sh has the same rule."""
+    profile_read = os.environ.get("SHLVL", "0") != "0" or os.environ.get("XDG_CURRENT_DESKTOP")
+    return not profile_read and is_nyashell(os.environ.get("SHELL") or "sh")
 
 
 def _take_shell_option(arguments: list[str]) -> tuple[str | None, list[str]]:

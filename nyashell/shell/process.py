@@ -16,9 +16,28 @@ def find_real_shell(requested: str | None = None) -> str:
         raise NoShellError(f"cannot run the shell {chosen!r}: no such program")
     for name in (chosen, os.environ.get("SHELL"), "bash", "/bin/sh"):
         path = name and _locate(name)
-        if path and not os.path.basename(os.path.realpath(path)).startswith("nyashell"):
-            return path
+        if path and not is_nyashell(path):
+            return launcher_setting(path, "real") or path
     raise NoShellError("found no shell to run; name one with --shell")
+
+
+def is_nyashell(path: str) -> bool:
+    return os.path.basename(os.path.realpath(path)).startswith("nyashell")
+
+
+def launcher_setting(path: str, name: str) -> str | None:
+    """A value from the top of our login launcher. None if ``path`` is anything else."""
+    try:
+        with open(path, "rb") as file:
+            head = file.read(4096)
+    except OSError:
+        return None
+    if not head.startswith(b"#!/bin/sh\n# nyashell login launcher"):
+        return None
+    import shlex
+
+    value = os.fsdecode(head).partition(f"\n{name}=")[2].partition("\n")[0]
+    return "".join(shlex.split(value))
 
 
 def _locate(name: str) -> str | None:

@@ -23,7 +23,8 @@ def test_scripts_and_pipes_are_the_real_shells(home):
 
 def test_it_never_wraps_itself(home):
     home.env["SHELL"] = NYASHELL
-    assert home.start().run("echo ${BASH_VERSION:+bash}") == ["bash"]
+    home.write(".profile", "MARK=profile; . ~/.bashrc")
+    assert home.start().run("echo ${BASH_VERSION:+bash} $MARK") == ["bash profile"]
 
 
 def test_a_missing_shell_is_named(home):
