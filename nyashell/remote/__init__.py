@@ -1,0 +1,1 @@
+"""Other machines, over SSH with paramiko. Nothing is installed or left on them."""
