@@ -1,17 +1,23 @@
-"""Turns events into stored messages, and writes them without holding up the shell."""
+"""Turns events into a journal and stored messages, and writes them without holding up the shell."""
 
 import asyncio
+import contextlib
+import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from nyashell.events import Delta, Done, Error, Event, Step
+from nyashell.config.loading import SettingsError, load_settings
+from nyashell.events import Delta, Done, Error, Event, Started, Step
 from nyashell.privacy.redactor import Redactor
 from nyashell.store import conversations
 from nyashell.store.conversations import StoredMessage
 from nyashell.store.database import StoreError
+from nyashell.store.journal import Journal
 
 T = TypeVar("T")
+_PRUNE_EVERY = 3600.0
 
 
 class Archive:
@@ -22,26 +28,75 @@ class Archive:
         self._warn = warn
         self._worker = ThreadPoolExecutor(1)
         self._warned = False
+        self._unsaved: deque[tuple[str, str, StoredMessage]] = deque()
+        self._next_prune = 0.0
+        self._task_id = ""
+        self.journal: Journal | None = None  # the current turn's
 
     def call(self, function: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._worker.submit(function, *arguments))
 
+    def observe(self, event: Event) -> None:
+        """Called before the event is shown. Nothing is written until the turn's question is saved."""
+        if isinstance(event, Started):
+            self.journal, self._task_id = Journal(event.conversation_id, self._mask), event.task_id
+        if self.journal:
+            try:
+                self.journal.add(event)
+            except StoreError as error:
+                self._complain(error)
+
     def save(self, conversation_id: str, session: str, message: StoredMessage) -> None:
-        text, context = (
-            self._redactor.redact(part).encode(errors="replace").decode()
-            for part in (message.text, message.context)
-        )
-        masked = message._replace(text=text, context=context)
-        self.call(conversations.append, conversation_id, session, masked).add_done_callback(self._check)
+        if self.journal and message.role == "user":
+            try:
+                self.journal.open()
+            except StoreError as error:
+                self._complain(error)
+        text, context = self._mask(message.text), self._mask(message.context)
+        masked = message._replace(text=text, context=context, task=self._task_id)
+        self.call(self._write, (conversation_id, session, masked)).add_done_callback(self._check)
+
+    def forget(self, conversation_id: str) -> asyncio.Future[str]:
+        """Delete a conversation, with whatever of it still waits to be saved."""
+
+        def delete() -> str:
+            deleted = conversations.delete(conversation_id)
+            self._unsaved = deque(entry for entry in self._unsaved if entry[0] != deleted)
+            return deleted
+
+        return self.call(delete)
 
     async def close(self) -> None:
         await self.call(self._worker.shutdown, False)
 
+    def _mask(self, text: str) -> str:
+        return self._redactor.redact(text).encode(errors="replace").decode()
+
+    def _write(self, entry: tuple[str, str, StoredMessage]) -> None:
+        """What a locked or full database refused is tried again with the next message."""
+        self._unsaved.append(entry)
+        while self._unsaved:
+            conversations.append(*self._unsaved[0])
+            self._unsaved.popleft()
+        if entry[2].role == "assistant" and time.monotonic() >= self._next_prune:
+            self._next_prune = time.monotonic() + _PRUNE_EVERY
+            apply_retention()
+
     def _check(self, saving: asyncio.Future[None]) -> None:
-        error = saving.exception()
-        if isinstance(error, StoreError) and not self._warned:
+        if error := saving.exception():
+            self._complain(error)
+        elif not (self.journal and self.journal.is_broken):
+            self._warned = False
+
+    def _complain(self, error: BaseException) -> None:
+        if not self._warned:
             self._warn(f"this conversation is not being saved: {error}")
-        self._warned = error is not None
+        self._warned = True
+
+
+def apply_retention() -> None:
+    with contextlib.suppress(SettingsError):  # settings that cannot be read delete nothing
+        conversations.prune(load_settings().privacy.retention_days)
 
 
 class AnswerText:
@@ -65,7 +120,10 @@ class AnswerText:
                     "assistant", self._text(ending), "", model, usage.input_tokens, usage.output_tokens
                 )
             case Error():
-                return StoredMessage("assistant", self._text(f"\n\n(unfinished: {event.message})"))
+                outcome = "interrupted" if event.cause == "interrupted" else "failed"
+                return StoredMessage(
+                    "assistant", self._text(f"\n\n(unfinished: {event.message})"), outcome=outcome
+                )
         return None
 
     def _text(self, ending: str) -> str:

@@ -1,6 +1,7 @@
 """Opens the database privately and brings its schema up to date."""
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Iterator
 
@@ -15,8 +16,17 @@ MIGRATIONS = (
             id TEXT PRIMARY KEY,
             session TEXT NOT NULL,
             subject TEXT NOT NULL,
+            scene TEXT NOT NULL,
+            outcome TEXT NOT NULL,
+            archived INTEGER NOT NULL DEFAULT 0,
+            tags TEXT NOT NULL DEFAULT '',
+            model TEXT NOT NULL DEFAULT '',
             created INTEGER NOT NULL,
-            updated INTEGER NOT NULL
+            updated INTEGER NOT NULL,
+            messages INTEGER NOT NULL DEFAULT 0,
+            input_tokens INTEGER NOT NULL DEFAULT 0,
+            output_tokens INTEGER NOT NULL DEFAULT 0,
+            latest INTEGER UNIQUE  -- the id of its last message, and of its row in search
         )""",
         "CREATE INDEX conversations_by_time ON conversations (updated)",
         """CREATE TABLE messages (
@@ -28,19 +38,36 @@ MIGRATIONS = (
             model TEXT NOT NULL,
             input_tokens INTEGER NOT NULL,
             output_tokens INTEGER NOT NULL,
+            scene TEXT NOT NULL,
+            outcome TEXT NOT NULL,
+            task TEXT NOT NULL,
             time INTEGER NOT NULL
         )""",
         "CREATE INDEX messages_by_conversation ON messages (conversation)",
+        "CREATE VIRTUAL TABLE search USING fts5 (terms, tokenize = ascii, detail = none, columnsize = 0)",
+        "CREATE TABLE spellings (length INTEGER, word TEXT, PRIMARY KEY (length, word)) WITHOUT ROWID",
+        "CREATE TABLE quick_commands (name TEXT PRIMARY KEY, command TEXT NOT NULL, level TEXT NOT NULL)",
     ),
 )
+_DAMAGED = "; it is left as it is: move it aside to start a new one"
+_ADVICE = {
+    sqlite3.SQLITE_BUSY: "; another program is holding it",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
 
 
 class StoreError(Exception):
     pass
 
 
+def exists() -> bool:
+    """Readers ask first, so that looking never creates a file."""
+    return os.path.exists(paths.data_file("history.db"))
+
+
 @contextlib.contextmanager
-def transaction() -> Iterator[sqlite3.Connection]:
+def transaction(*, write: bool = False) -> Iterator[sqlite3.Connection]:
     path = paths.data_file("history.db")
     try:
         paths.create_private(path)  # SQLite gives its side files the same mode
@@ -50,9 +77,14 @@ def transaction() -> Iterator[sqlite3.Connection]:
             if _version(connection) != len(MIGRATIONS):
                 _migrate(connection)
             with connection:
+                # A reader that turned into a writer would fail at once instead of waiting its turn.
+                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield connection
     except (sqlite3.Error, OSError) as error:
-        raise StoreError(f"{path}: {getattr(error, 'strerror', error)}") from None
+        advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "")
+        raise StoreError(f"{path}: {getattr(error, 'strerror', error)}{advice}") from None
+    except UnicodeEncodeError:
+        raise StoreError("that holds bytes that are not text") from None
 
 
 def _version(connection: sqlite3.Connection) -> int:

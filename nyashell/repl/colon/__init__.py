@@ -7,6 +7,8 @@ import importlib
 from dataclasses import dataclass
 
 from nyashell.assistant.context import Context
+from nyashell.repl.editor import Editor
+from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.lines import COLON_COMMANDS, Draft
 from nyashell.repl.screen import Screen
 from nyashell.repl.view import EventView
@@ -25,6 +27,8 @@ class Prompt:
     shell: LiveShell
     view: EventView
     screen: Screen
+    keyboard: Keyboard = None  # type: ignore[assignment]
+    editor: Editor = None  # type: ignore[assignment]
 
     async def dispatch(self, name: str, argument: str) -> Draft:
         command = COLON_COMMANDS[name]
