@@ -18,6 +18,13 @@ def home(tmp_path_factory):
         terminal.close()
 
 
+@pytest.fixture(params=["bash", "zsh", "fish"])
+def shell(request, home):
+    """Runs the test once in each shell, and gives its name."""
+    home.use_shell(request.param)
+    return request.param
+
+
 @pytest.fixture
 def provider(home):
     """The scratch home's default model."""

@@ -33,7 +33,11 @@ def install_bindings(editor: Editor, shell: LiveShell, reasoning: Callable[[], s
     def enter(event: KeyPressEvent) -> None:
         if buffer.complete_state and buffer.complete_state.current_completion:
             buffer.complete_state = None
-        elif shell.state.continuing or claim(buffer.text) or is_plainly_finished(buffer.text):
+        elif (
+            shell.state.continuing
+            or claim(buffer.text)
+            or (shell.state.dialect.name != "fish" and is_plainly_finished(buffer.text))
+        ):
             finish(buffer.text)
         else:
             editor.input.pause()

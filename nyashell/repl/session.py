@@ -138,7 +138,7 @@ class Session:
             self._unfinished = text
             await self._relay(self._shell.run(line))
         self._keyboard.put_back(set_aside)
-        return Draft(line if answer == "edit" else "")
+        return Draft((self._host.guard.replacement or line) if answer == "edit" else "")
 
     async def _relay(self, until: Awaitable[None]) -> None:
         await forward_keys(self._keyboard, self._shell, until)

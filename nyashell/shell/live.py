@@ -44,6 +44,7 @@ class LiveShell:
         self._block: Block | None = None
         self._step: tuple[Block, StepScope, Callable[[], None]] | None = None
         self._in_step = False
+        self._capturing = False
         self._reply: bytes | None = None
         self._prompts = 0
         self._requests: set[asyncio.Task[bytes | None]] = set()
@@ -52,6 +53,11 @@ class LiveShell:
     @property
     def wants_keys(self) -> bool:
         return self.state.phase is Phase.RUNNING
+
+    @property
+    def running_block(self) -> Block | None:
+        """The typed command that has not finished yet."""
+        return self._block
 
     @contextlib.contextmanager
     def watched_by(self, watcher: Callable[[], None]) -> Iterator[None]:
@@ -68,6 +74,7 @@ class LiveShell:
     async def run(self, line: str) -> None:
         """Run a line as if typed, and return at the next prompt."""
         async with self._idle_turn():
+            self._capturing = True
             if self._block and self.state.continuing:
                 self._block.command += "\n" + line
             else:
@@ -78,12 +85,27 @@ class LiveShell:
         """Ctrl-C at the prompt: status 130, and an unfinished command is dropped."""
         async with self._idle_turn():
             self._block = None
-            await self._send_until_prompt(self._keys("interrupt"))
+            keys, prompts = self._keys("interrupt"), self._prompts
+            self.transport.write(keys)
+            while self._prompts == prompts:
+                try:
+                    async with asyncio.timeout(_INTERRUPT_GRACE):
+                        await self._until(lambda: self._prompts > prompts)
+                except TimeoutError:
+                    # zsh overlooks a signal that comes just before it starts to wait for a key.
+                    if keys == b"\x03" and self.state.phase is Phase.IDLE:
+                        self.transport.write(keys)
 
     async def end_input(self) -> None:
         """Ctrl-D at the prompt. The shell decides whether that ends it."""
         async with self._idle_turn():
-            await self._send_until_prompt(self._keys("submit", "") + b"\x04")
+            await self._send_until_prompt(self._keys("eof"))
+
+    async def run_widget(self, code: str, before: str, after: str) -> None:
+        """Run a key binding of the user's on a line split at the cursor. ``state`` then offers the result."""
+        async with self._idle_turn():
+            keys = self._keys("widget", "\x1f".join((code, before, after)))
+            await self._send_until_prompt(keys + self.state.dialect.widget_accept)
 
     async def run_step(self, block: Block, scope: StepScope, on_progress: Callable[[], None]) -> None:
         """Run ``block.command`` in a subshell and fill the block in. Cancelling stops the command."""
@@ -102,13 +124,16 @@ class LiveShell:
     async def query(self, operation: str, argument: str = "") -> str | None:
         """One request to the hook script. None if the shell was interrupted before it answered."""
         # Shielded: once sent, a request must be seen through, or its reply would answer the next one.
-        task = asyncio.create_task(self._query(operation, argument))
-        self._requests.add(task)
-        task.add_done_callback(self._requests.discard)
-        reply = await asyncio.shield(task)
+        reply = await asyncio.shield(self._start_query(operation, argument))
         if self.exited:
             raise ShellExitedError
         return None if reply is None else os.fsdecode(reply)
+
+    def _start_query(self, operation: str, argument: str) -> asyncio.Task[bytes | None]:
+        task = asyncio.create_task(self._query(operation, argument))
+        self._requests.add(task)
+        task.add_done_callback(self._requests.discard)
+        return task
 
     async def _query(self, operation: str, argument: str) -> bytes | None:
         with contextlib.suppress(ShellExitedError):
@@ -137,7 +162,7 @@ class LiveShell:
                 self.transport.kill_foreground()
 
     def _keys(self, operation: str, argument: str = "") -> bytes:
-        return self.state.dialect.request(operation, os.fsencode(argument))
+        return self.state.request(operation, os.fsencode(argument))
 
     @contextlib.asynccontextmanager
     async def _idle_turn(self) -> AsyncIterator[None]:
@@ -171,8 +196,11 @@ class LiveShell:
                 on_progress()
             else:
                 self.on_output(piece)
-                if self._block:
+                if self._block and self._capturing:
                     self._block.output.add(piece)
+        if self.state.prompt_is_stale:
+            self.state.prompt_is_stale = False
+            self._start_query("redraw", "")
         if any(isinstance(piece, Mark) for piece in pieces):
             self._announce()
 
@@ -180,9 +208,12 @@ class LiveShell:
         match mark.kind:
             case "reply":
                 self._reply = b"\0".join(mark.fields)
+            case "end":
+                self._capturing = False
             case "ready":
                 self._prompts += 1
-            case "done" | "prompt" if self._block:
+        match mark.kind:
+            case "done" | "ready" if self._block and (mark.kind == "done" or not self.state.continuing):
                 # A prompt with no "done" before it: the shell threw the line away, with no status.
                 self._block.finish(int(mark.fields[0]) if mark.kind == "done" else None)
                 self.blocks.add(self._block)

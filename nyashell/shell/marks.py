@@ -1,10 +1,11 @@
 """Splits terminal output into plain bytes and the marks that our hooks write.
 
-A mark is ``ESC ] 7717 ; NONCE ; KIND ; FIELDS NONCE BEL LF``, with NUL between fields. The nonce is
-random for each session, so output that imitates a mark passes through unchanged. The closing newline
-makes a line-buffered shell send each mark in one write.
+A mark is ``ESC ] 7717 ; NONCE ; KIND ; FIELDS NONCE ST``, with NUL between fields. The nonce is random
+for each session, so output that imitates a mark passes through unchanged. bash sends its output a line
+at a time: it may close a mark with BEL LF instead of ST, and a newline in a field may come as NONCE GS.
 """
 
+import re
 from typing import NamedTuple
 
 MAX_MARK_BYTES = 16 << 20
@@ -18,7 +19,8 @@ class Mark(NamedTuple):
 class MarkParser:
     def __init__(self, nonce: str) -> None:
         self._opening = f"\x1b]7717;{nonce};".encode()
-        self._closing = f"{nonce}\a".encode()
+        self._closing = re.compile(nonce.encode() + rb"(?:\x1b\\|\a\r*\n)")
+        self._newline = nonce.encode() + b"\x1d"
         self._held = bytearray()
         self._searched = 0
 
@@ -32,20 +34,20 @@ class MarkParser:
             if start:
                 pieces.append(bytes(held[:start]))
                 del held[:start]
-            end = held.find(self._closing, max(self._searched, len(self._opening)))
-            newline = held.find(b"\n", end) if end >= 0 else -1
-            if newline < 0:
-                self._searched = len(held) - len(self._closing) - 1
+            end = self._closing.search(held, max(self._searched, len(self._opening)))
+            if not end:
+                self._searched = len(held) - len(self._opening)
                 if len(held) > MAX_MARK_BYTES:
                     pieces.append(bytes(held))
                     held.clear()
                     self._searched = 0
                 return pieces
             # The terminal driver turned each LF into CR LF.
-            body = bytes(held[len(self._opening) : end]).replace(b"\r\n", b"\n")
+            body = bytes(held[len(self._opening) : end.start()]).replace(b"\r\n", b"\n")
+            body = body.replace(self._newline, b"\n")
             kind, _, fields = body.partition(b";")
             pieces.append(Mark(kind.decode("latin-1"), tuple(fields.split(b"\0"))))
-            del held[: newline + 1]
+            del held[: end.end()]
             self._searched = 0
         plain = self._start_of_partial_opening()
         if plain:

@@ -7,33 +7,42 @@ what the shell last reported about itself.
 import os
 import re
 from enum import Enum, auto
+from typing import NamedTuple
 
-from nyashell.shell.dialect import Dialect
+from nyashell.shell.dialect import Dialect, dialect_for
+from nyashell.shell.drawing import Drawing, without_noise
 from nyashell.shell.marks import Mark, MarkParser
 
 
 class Phase(Enum):
     RUNNING = auto()  # a command or a start-up file has the terminal: the only phase that gets keys
     PROMPTING = auto()  # the command is over and the prompt is being worked out
-    DRAWING = auto()  # the hidden editor is printing the prompt
     IDLE = auto()
     HIDDEN = auto()  # the hidden editor is working on a request
     ECHOING = auto()  # the hidden editor is printing the line it was given
     SUBMITTED = auto()  # the shell has a line and has not started it
 
 
+class Offered(NamedTuple):
+    """A line that the shell, or a widget of the user's, has put in its editor."""
+
+    text: str = ""
+    cursor: int | None = None
+    enter: bool = False
+
+
 _EDITOR_PHASES = (Phase.IDLE, Phase.HIDDEN, Phase.ECHOING)
 _PHASE_AFTER = {
+    "hello": Phase.RUNNING,
     "start": Phase.RUNNING,
     "plain": Phase.RUNNING,
     "done": Phase.PROMPTING,
     "fence": Phase.PROMPTING,
-    "prompt": Phase.DRAWING,
-    "more": Phase.DRAWING,
     "ready": Phase.IDLE,
     "hide": Phase.HIDDEN,
     "reply": Phase.IDLE,
     "echo": Phase.ECHOING,
+    "submitted": Phase.SUBMITTED,
 }
 
 
@@ -44,34 +53,49 @@ class ShellProtocol:
         self.nonce = nonce
         self.phase = Phase.RUNNING
         self.prompt = b""
+        self.right_prompt = b""
+        self.prompt_is_stale = False  # a theme has changed the prompt behind the marks' back
         self.continuing = False  # the prompt asks for the rest of an unfinished command
         self.status = 0
         self.directory = ""
         self.history_number = 0
+        self.latest_entry = ""  # the last line that the shell's history kept
         self.vi_mode = False
         self.aliases: dict[str, str] = {}
+        self.abbreviations: set[str] = set()  # "*" stands for those given by a pattern
         self.plain_reason = ""  # why the hooks cannot work just now
         self._leaving = leaving
         self._parser = MarkParser(nonce)
         self._outgoing = b""
         self._typeahead = b""
+        self._offered = Offered()
+        self._drawing = Drawing()
         self._echo_tail = b""
         self._last_fence = b""
+        self._fenced = False
         self._prompt_again = False
-        self._redrawing = False
+        self._reordering = False
+        self._capturing = ""  # which prompt the hidden editor is printing
+        self._captured = b""
 
     def feed(self, data: bytes) -> list[bytes | Mark]:
         """Output to show and marks to act on, in order."""
         pieces: list[bytes | Mark] = []
         for piece in self._parser.feed(data):
-            if self._is_redrawn_prompt(piece):
-                continue
             if isinstance(piece, Mark):
-                self._apply(piece)
-                pieces.append(piece)
+                pieces.append(self._apply(piece))
             elif visible := self._visible(piece):
                 pieces.append(visible)
         return pieces
+
+    def request(self, operation: str, argument: bytes = b"") -> bytes:
+        """The keys for a request that is about to be sent."""
+        self._drawing = Drawing(b"^C" if operation == "interrupt" else argument)
+        return self.dialect.request(operation, argument)
+
+    def give_up(self, reason: str) -> None:
+        """Relay plainly until the hooks are heard from again."""
+        self.phase, self.plain_reason, self._capturing, self._fenced = Phase.RUNNING, reason, "", False
 
     def take_outgoing(self) -> bytes:
         data, self._outgoing = self._outgoing, b""
@@ -82,61 +106,101 @@ class ShellProtocol:
         data, self._typeahead = self._typeahead, b""
         return data
 
-    def _is_redrawn_prompt(self, piece: bytes | Mark) -> bool:
-        """The hidden editor sometimes draws its whole prompt again; that is no new prompt."""
-        if not isinstance(piece, Mark):
-            return self._redrawing
-        was_redrawing = self._redrawing
-        self._redrawing = piece.kind in ("prompt", "more") and self.phase in _EDITOR_PHASES
-        return self._redrawing or (was_redrawing and piece.kind == "ready")
+    def take_offered(self) -> Offered:
+        offered, self._offered = self._offered, Offered()
+        return offered
 
     def _visible(self, data: bytes) -> bytes:
+        if self._leaving:
+            return data
+        if self._capturing:
+            self._captured += data
+            return b""
         match self.phase:
             case Phase.RUNNING:
                 return data
-            case _ if self._leaving:
-                return data
             case Phase.HIDDEN:
-                return b""
-            case Phase.DRAWING:
-                self.prompt += data
-                return b""
+                return self._drawing.foreign(data)
             case Phase.ECHOING:
-                echo, ended, data = (self._echo_tail + data).partition(self.dialect.echo_end)
-                self._echo_tail = b"" if ended else echo[-len(self.dialect.echo_end) :]
-                if ended:
-                    self.phase = Phase.SUBMITTED
-        data = self.dialect.editor_noise.sub(b"", data)
-        return data if data.strip(b"\r ") else b""
+                return self._after_echo(data)
+            case Phase.SUBMITTED:
+                data = data.removeprefix(b"\r\n")  # our editor has already left its line
+        if pattern := self.dialect.unmarked_prompt:
+            data, count = pattern.subn(b"", data)
+            self.prompt_is_stale |= bool(count) and self.phase is Phase.IDLE
+        return without_noise(data)
 
-    def _apply(self, mark: Mark) -> None:
+    def _after_echo(self, data: bytes) -> bytes:
+        end = self.dialect.echo_end
+        joined, held = self._echo_tail + data, len(self._echo_tail)
+        if not end or (found := joined.find(end)) < 0:
+            self._echo_tail = joined[-len(end) :] if end else b""
+            return self._drawing.foreign(data)
+        self.phase, self._echo_tail = Phase.SUBMITTED, b""
+        return self._drawing.foreign(joined[held:found]) + self._visible(joined[found + len(end) :])
+
+    def _apply(self, mark: Mark) -> Mark:
+        """Returns the mark as others should see it: "ready" only for a prompt that is new and safe."""
+        self._capture(mark.kind)
         if mark.kind == "fence" and mark.fields[0] == self._last_fence:
-            return  # the hooks repeat a fence while they wait
+            return Mark("waiting", ())  # the hooks repeat a fence while they wait
+        if mark.kind == "ready" and not self._is_new_prompt():
+            return Mark("drawn", ())
         self.phase = _PHASE_AFTER.get(mark.kind, self.phase)
         match mark.kind, mark.fields:
-            case "done", (status, directory, history_number, mode):
+            case "hello", (name,):
+                self.dialect = dialect_for(name.decode()) or self.dialect
+                self.aliases, self.abbreviations, self._last_fence = {}, set(), b""
+                self.history_number, self._fenced = -1, False
+            case "start", _:
+                self._fenced = False
+            case "done", (status, directory, history_number, mode, entry):
                 self.status, self.history_number = int(status), int(history_number)
                 self.directory, self.vi_mode = os.fsdecode(directory), mode == b"vi"
+                self.latest_entry = "".join(self.dialect.parse_history(os.fsdecode(entry)))
                 self.plain_reason = ""
+            case "prompts", (left, right):
+                self.prompt, self.right_prompt, self.continuing = left, right, False
             case "aliases", fields:
                 texts = [os.fsdecode(field) for field in fields]
                 half = len(texts) // 2
                 self.aliases = dict(zip(texts[:half], texts[half:], strict=False))
+            case "abbreviations", fields:
+                self.abbreviations = {os.fsdecode(field) for field in fields if field}
+            case "buffer", (left, right, *entered):
+                self._offered = Offered(os.fsdecode(left + right), len(os.fsdecode(left)), any(entered))
             case "again", _:
                 self._prompt_again = not self._leaving
+            case "reorder", _:
+                self._reordering = not self._leaving
             case "fence", (number,):
-                self._answer_fence(number)
+                self._last_fence, self._fenced = number, False
+                self._outgoing += b"%b:%b%b\0" % (self.nonce.encode(), number, b":leave" * self._leaving)
+                self._outgoing += self.dialect.accept_key * self._reordering
             case "typed", (keys,):
-                self._typeahead += re.sub(self.nonce.encode() + rb":\d+\x1f", b"", keys)
-                if self._prompt_again:
-                    self.phase, self._prompt_again = Phase.HIDDEN, False
-            case "prompt" | "more", _:
-                self.prompt, self.continuing = b"", mark.kind == "more"
+                self._typeahead += re.sub(self.nonce.encode() + rb":\d+", b"", keys)
+                self._fenced = True
+                if self._reordering:  # the next prompt may have no marks, and is not to be seen
+                    self.phase, self._reordering, self._drawing = Phase.HIDDEN, False, Drawing(b"\0")
             case "plain", (reason,):
                 self.plain_reason = os.fsdecode(reason)
+        return mark
 
-    def _answer_fence(self, number: bytes) -> None:
-        self._last_fence = number
-        self._outgoing += b"%b:%b%b\x1f" % (self.nonce.encode(), number, b":leave" * self._leaving)
-        if self._prompt_again:
-            self._outgoing += self.dialect.accept_key
+    def _is_new_prompt(self) -> bool:
+        if self.phase in _EDITOR_PHASES:
+            return False
+        if self._leaving or self.continuing or (self._fenced and not self._prompt_again):
+            return True
+        # Either one more prompt was asked for, or this one came without its hook, which must be put back.
+        self._prompt_again, self.phase = False, Phase.HIDDEN
+        self._outgoing += self.request("reseat") + self.dialect.accept_key
+        return False
+
+    def _capture(self, kind: str) -> None:
+        if self._capturing and kind in ("drawn", "ready"):
+            if self._capturing == "right":
+                self.right_prompt = self._captured
+            else:
+                self.prompt, self.right_prompt = self._captured, b""
+                self.continuing = self._capturing == "more"
+        self._capturing, self._captured = kind if kind in ("prompt", "more", "right") else "", b""

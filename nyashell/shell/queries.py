@@ -45,6 +45,8 @@ async def command_names(shell: LiveShell) -> list[str]:
 
 async def is_unfinished(shell: LiveShell, text: str) -> bool:
     """Whether the shell would ask for another line."""
+    if shell.state.dialect.name == "zsh":
+        return False  # it cannot tell without reading the line, so it asks for the rest at its own prompt
     backslashes = len(text) - len(text.rstrip("\\"))
     return backslashes % 2 == 1 or bool(await shell.query("syntax", text))
 
@@ -56,7 +58,9 @@ async def history(shell: LiveShell, count: int) -> list[str]:
 async def completions(shell: LiveShell, line: str) -> tuple[int, list[str]]:
     """Where the last word starts, and what the shell would put there."""
     listing = await shell.query("candidates", line)
-    start, candidates = shell.state.dialect.parse_completions(line, listing or line)
+    if not listing:
+        return len(line), []
+    start, candidates = shell.state.dialect.parse_completions(line, listing)
     if len(candidates) == 1:
         # Only the shell knows whether a slash, a space or nothing follows.
         return 0, [await shell.query("complete", line) or line]

@@ -12,6 +12,10 @@ _READ_BATCH_BYTES = 1 << 16
 
 
 class Transport(Protocol):
+    @property
+    def local(self) -> LocalShell | None:
+        """None if the shell is on another machine."""
+
     def open(self, on_data: Callable[[bytes], None], on_closed: Callable[[], None]) -> None: ...
 
     def write(self, data: bytes) -> None:
@@ -27,7 +31,7 @@ class Transport(Protocol):
 
 class LocalTransport:
     def __init__(self, shell: LocalShell) -> None:
-        self._shell = shell
+        self.local = self._shell = shell
         self._loop = asyncio.get_running_loop()
         self._unsent = bytearray()
         self._open = False

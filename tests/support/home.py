@@ -13,6 +13,12 @@ from tests.support.terminal import TIMEOUT, Terminal
 NYASHELL = str(Path(sys.executable).with_name("nyashell"))
 # Numbered, so that a test cannot mistake an old prompt for the next one.
 BASHRC = "PS1='$((++prompts))$ '\n"
+ZSHRC = "setopt prompt_subst; PS1='$prompts$ '; count() { ((++prompts)) }; precmd_functions+=(count)\n"
+FISHRC = """set -g fish_greeting
+function count_prompts --on-event fish_prompt; set -g prompts (math 0$prompts + 1); end
+function fish_prompt; echo -n $prompts'$ '; end
+"""
+RC_FILES = {"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
 
 
 def require(program):
@@ -37,7 +43,13 @@ class Home:
             "XDG_DATA_HOME": str(path / ".data"),
         }
         self.data = path / ".data/nyashell"
+        self.shell = "bash"
         self.write(".bashrc", BASHRC)
+        self.write(".zshrc", ZSHRC)
+        self.write(RC_FILES["fish"], FISHRC)
+        # Without this folder fish reads every manual page in the background.
+        for folder in (".data", ".cache"):
+            (path / folder / "fish/generated_completions").mkdir(parents=True)
         self.write(".data/nyashell/welcomed", "")
         self.write(".hushlogin", "")
 
@@ -48,8 +60,11 @@ class Home:
             stream.write(text)
         return file
 
+    def use_shell(self, name):
+        self.shell, self.env["SHELL"] = name, require(name)
+
     def add_to_rc(self, text):
-        self.write(".bashrc", text + "\n", "a")
+        self.write(RC_FILES[self.shell], text + "\n", "a")
 
     def stub(self, name, body):
         """A harmless program in front of the real one."""

@@ -4,21 +4,18 @@ import os
 import re
 from collections.abc import Mapping
 
+from nyashell.shell.dialect import Dialect, split_inserted
+
 _HOOKS = os.path.join(os.path.dirname(__file__), "hooks.bash")
 
-# hooks.bash binds these.
-_REQUEST, _ACCEPT, _EXPAND_HISTORY, _LIST_COMPLETIONS, _COMPLETE = (
-    b"\x1b[7717;%d~" % number for number in range(1, 6)
-)
 # Readline commands cannot be called from a function, so their keys go between a load and a take.
-_READLINE_COMMANDS = {"expand": _EXPAND_HISTORY, "candidates": _LIST_COMPLETIONS, "complete": _COMPLETE}
+_READLINE_COMMANDS = {"expand": b"\x1e3", "candidates": b"\x1e4", "complete": b"\x1e5"}
 
 
-class Bash:
+class Bash(Dialect):
     name = "bash"
-    accept_key = _ACCEPT
+    widget_accept = Dialect.accept_key
     echo_end = b"\x1b[?2004l\r"
-    editor_noise = re.compile(rb"\x1b\[\?2004[hl]\r?|\r\x1b\[K\r?|\x1b\[\?1034h")
 
     def startup(
         self, nonce: str, login: bool, environment: Mapping[str, str]
@@ -32,17 +29,25 @@ class Bash:
     def request(self, operation: str, argument: bytes = b"") -> bytes:
         if operation in _READLINE_COMMANDS:
             return self.request("load", argument) + _READLINE_COMMANDS[operation] + self.request("take")
-        # Only printable ASCII crosses the terminal driver; printf %b restores the rest.
-        escaped = argument.replace(b"\0", b"").decode("latin-1").encode("unicode_escape")
-        return b"%b%b %b\x1f" % (_REQUEST, operation.encode(), escaped)
+        if operation == "eof":
+            return self.request("submit") + b"\x04"
+        return super().request(operation, argument)
 
     def parse_history(self, listing: str) -> list[str]:
         return re.split(r"\n *\d+[* ] (?:\x1f|\?\?)", "\n" + listing.removesuffix("\n"))[1:]
 
     def parse_completions(self, line: str, listing: str) -> tuple[int, list[str]]:
-        if listing == line:
-            return len(line), []
-        kept = line[: len(os.path.commonprefix([line, listing]))]
-        words = re.finditer(r"\\.|([\s=:<>;|&(])", kept)
-        start = max((found.end() for found in words if found[1]), default=0)
-        return start, re.findall(r"""(?:\\.|"[^"]*"|'[^']*'|\S)+""", listing[start:])
+        return split_inserted(line, listing, "=:<>;|&(")
+
+    def parse_widgets(self, listing: str) -> dict[bytes, str]:
+        bindings = re.findall(r'(?m)^"((?:\\.|[^"\\])+)":? "(.*)"$', listing)
+        return {os.fsencode(_unescape(keys)): _unescape(code) for keys, code in bindings}
+
+
+def _unescape(text: str) -> str:
+    def character(found: re.Match[str]) -> str:
+        if found[1]:
+            return chr(ord(found[1][-1].upper()) ^ 0x40)
+        return "\x1b" if found[2] in ("e", "M-") else found[2]
+
+    return re.sub(r"\\C-(\\\\|.)|\\(M-|.)", character, text)

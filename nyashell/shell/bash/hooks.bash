@@ -1,6 +1,6 @@
 # nyashell's half inside bash, read through $ENV in place of the usual start-up files.
 # Functions are defined before the user's files run, so that no alias is compiled into them.
-# docs/architecture.md describes the marks and requests.
+# docs/shells.md describes the marks and requests.
 
 builtin set +o posix
 builtin shopt -u inherit_errexit 2>/dev/null
@@ -9,9 +9,10 @@ builtin shopt -u inherit_errexit 2>/dev/null
 __nyashell_nonce=$NYASHELL_NONCE
 __nyashell_open=$'\e]7717;'$NYASHELL_NONCE';'
 __nyashell_close=$NYASHELL_NONCE$'\a\n'
+__nyashell_relaunch=${NYASHELL_HOOKS%/*/*}/relaunch.sh
 __nyashell_at_start="${__nyashell_open}start;$__nyashell_close"
-__nyashell_at_prompt="${__nyashell_open}prompt;$__nyashell_close"
-__nyashell_at_more="${__nyashell_open}more;$__nyashell_close"
+__nyashell_at_prompt="${__nyashell_open}prompt;$NYASHELL_NONCE"$'\e\\'
+__nyashell_at_more="${__nyashell_open}more;$NYASHELL_NONCE"$'\e\\'
 __nyashell_at_ready="${__nyashell_open}ready;$__nyashell_close"
 __nyashell_fences=0
 __nyashell_typed=
@@ -25,6 +26,7 @@ builtin unset NYASHELL_ENV NYASHELL_HOOKS NYASHELL_NONCE
 # mark KIND FIELD...: one write, so that a background job cannot print into the middle.
 __nyashell_mark() {
     builtin local format
+    builtin set -- "${@//$'\n'/$__nyashell_nonce$'\035'}"
     builtin printf -v format '\\0%%s%.0s' "${@:2}"
     builtin printf "$__nyashell_open$1;${format#??}$__nyashell_close" "${@:2}" >/dev/tty
 }
@@ -67,7 +69,7 @@ __nyashell_unmark() {
 }
 
 # The prompts name the marks instead of holding them, so that printing or exporting one marks nothing.
-# Each mark ends in a newline: readline's own last prompt line is empty, and it redraws nothing.
+# The last mark ends in a newline: readline's own last prompt line is empty, and it redraws nothing.
 __nyashell_mark_prompts() {
     PS0='${__nyashell_at_start-}'$PS0
     PS1='${__nyashell_at_prompt-}'$PS1'${__nyashell_at_ready-}'
@@ -77,9 +79,9 @@ __nyashell_mark_prompts() {
 # At every prompt, because the user may have changed keymap or read an inputrc.
 __nyashell_bind() {
     # Passing "$_" as the last argument leaves $_ as it was.
-    builtin bind -x '"\e[7717;1~": { __nyashell_request "$_"; } 2>/dev/null'
-    builtin bind '"\e[7717;2~": accept-line' '"\e[7717;3~": history-expand-line' \
-        '"\e[7717;4~": insert-completions' '"\e[7717;5~": complete' \
+    builtin bind -x '"\C-^1": { __nyashell_request "$_"; } 2>/dev/null'
+    builtin bind '"\C-^2": accept-line' '"\C-^3": history-expand-line' \
+        '"\C-^4": insert-completions' '"\C-^5": complete' \
         'set enable-bracketed-paste on' 'set show-mode-in-prompt off'
 }
 
@@ -89,15 +91,12 @@ __nyashell_fence() {
     builtin local piece token="$__nyashell_nonce:$((++__nyashell_fences))"
     builtin local mark="${__nyashell_open}fence;$__nyashell_fences$__nyashell_close"
     while :; do
-        IFS= builtin read -rs -t 2 -d $'\037' -p "$mark" piece </dev/tty 2>/dev/tty
-        case $? in
-        0) __nyashell_typed+=$piece$'\037' ;;
-        1) builtin return 0 ;;
-        *) __nyashell_typed+=$piece ;;
-        esac
+        IFS= builtin read -rs -t 2 -d '' -p "$mark" piece </dev/tty 2>/dev/tty
+        (($? == 1)) && builtin break
+        __nyashell_typed+=$piece
         case $__nyashell_typed in
-        *"$token"$'\037') builtin break ;;
-        *"$token:leave"$'\037') builtin return 1 ;;
+        *"$token") builtin break ;;
+        *"$token:leave") builtin return 1 ;;
         esac
     done
     __nyashell_mark typed "$__nyashell_typed"
@@ -123,10 +122,56 @@ __nyashell_run_step() {
         builtin eval -- "${__nyashell_carried-}" 2>/dev/null
         builtin trap '{ __nyashell_report carry __nyashell_carry; __nyashell_mark moved "$PWD"; } 2>/dev/null' EXIT
         builtin export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER=
+        function less { builtin command less "$@" | builtin command cat; }
+        function more { builtin command more "$@" | builtin command cat; }
+        function most { builtin command most "$@" | builtin command cat; }
         builtin eval -- "$__nyashell_command"
     ) 2>&9 9>&-
     __nyashell_mark stepped "$?"
     builtin unset __nyashell_carried
+}
+
+__nyashell_edit() {
+    builtin local file
+    file=$(builtin command mktemp) || builtin return
+    builtin printf '%s\n' "$READLINE_LINE" >|"$file"
+    builtin eval "${VISUAL:-${EDITOR:-vi}}" '"$file"' && READLINE_LINE=$(<"$file") READLINE_POINT=${#READLINE_LINE}
+    builtin command rm -f -- "$file"
+}
+
+# A `bind -x` command of the user's. It runs from the prompt hook, where readline draws nothing.
+__nyashell_run_widget() {
+    builtin local __nyashell_code="${__nyashell_widget%%$'\037'*}" READLINE_LINE="${__nyashell_widget#*$'\037'}"
+    builtin local READLINE_POINT="${READLINE_LINE%%$'\037'*}"
+    READLINE_POINT=${#READLINE_POINT} READLINE_LINE=${READLINE_LINE/$'\037'/}
+    builtin unset __nyashell_widget
+    __nyashell_mark start
+    builtin eval -- "$__nyashell_code" 2>&9 9>&-
+    __nyashell_mark buffer "${READLINE_LINE:0:READLINE_POINT}" "${READLINE_LINE:READLINE_POINT}"
+}
+
+# For one line only: as a function, `exec 3>file` would lose its effect.
+__nyashell_catch_exec() {
+    builtin local pattern='[^[:alnum:]_-]exec +(-l +)?[^ ]*(sh|SHELL|BASH|\$0)' word="${1%% *}" BASH_REMATCH
+    [[ " $1 ${BASH_ALIASES[${word:-.}]-}" =~ $pattern && -r $__nyashell_relaunch ]] || builtin return
+    builtin declare -F exec >/dev/null && builtin return
+    __nyashell_exec=1
+    function exec {
+        builtin unset -f exec
+        [[ ${1-} == -l ]] && builtin set -- "${@:2}" -l
+        if [[ $BASHPID == "$$" && /${*} =~ /(ba|z|fi)sh[^/\ ]*(\ (-[il]+|--login))*$ && /$1 =~ /(ba|z|fi)sh[^/]*$ ]]; then
+            builtin exec /bin/sh "$__nyashell_relaunch" "$__nyashell_nonce" "$@"
+        fi
+        builtin exec "$@"
+    }
+}
+
+# bash-preexec takes the first command after its last prompt command for the user's, which would be
+# one of ours. So its switch is thrown by `submit` instead.
+__nyashell_defer_preexec() {
+    [[ -n ${__bp_preexec_interactive_mode+set} ]] || builtin return 0
+    __bp_preexec_interactive_mode=
+    __bp_interactive_mode() { __bp_preexec_interactive_mode=${__nyashell_left:+on}; }
 }
 
 __nyashell_prompt() {
@@ -135,34 +180,35 @@ __nyashell_prompt() {
     [[ -n ${__nyashell_left-} ]] && builtin return
     __nyashell_unmark
     [[ -n ${__nyashell_step+set} ]] && __nyashell_run_step
+    [[ -n ${__nyashell_widget+set} ]] && __nyashell_run_widget
+    [[ -n ${__nyashell_exec-} ]] && builtin unset -f exec && __nyashell_exec=
+    __nyashell_defer_preexec
     if [[ ! -t 9 || ! (-o emacs || -o vi) ]] || ! builtin shopt -q promptvars; then
         __nyashell_mark plain 'bash has line editing or promptvars off, or its standard error redirected'
         builtin return
     fi
     builtin local mode=emacs aliases="${BASH_ALIASES[*]@K}"
     [[ -o vi ]] && mode=vi
-    __nyashell_mark done "$__nyashell_status" "$PWD" "${HISTCMD:-0}" "$mode"
+    __nyashell_mark done "$__nyashell_status" "$PWD" "${HISTCMD:-0}" "$mode" "$(HISTTIMEFORMAT=$'\037' builtin history 1)"
     if [[ $aliases != "$__nyashell_aliases" ]]; then
         __nyashell_mark aliases "${!BASH_ALIASES[@]}" "${BASH_ALIASES[@]}"
         __nyashell_aliases=$aliases
     fi
     __nyashell_bind
     # A prompt command that runs after this one could drop the marks: ask for another prompt.
-    __nyashell_seat || __nyashell_mark again
+    __nyashell_seat || __nyashell_mark reorder
     if __nyashell_fence; then __nyashell_mark_prompts; else __nyashell_left=1; fi
 }
 
 __nyashell_describe() {
-    builtin local name
+    builtin local name reply
+    reply=()
     while [[ -n $1 ]]; do
         name=${1%%$'\n'*}
         builtin set -- "${1#*$'\n'}"
-        if builtin declare -F -- "$name" >/dev/null; then
-            builtin printf '%s\0' "$name"
-            builtin declare -f -- "$name"
-            builtin printf '\0'
-        fi
+        builtin declare -F -- "$name" >/dev/null && reply+=("$name" "$(builtin declare -f -- "$name")")
     done
+    __nyashell_mark reply "${reply[@]}"
 }
 
 __nyashell_variables() {
@@ -182,18 +228,27 @@ __nyashell_check_syntax() {
 __nyashell_request() {
     builtin local - __nyashell_line __nyashell_text
     builtin set +aeux
-    IFS= builtin read -rs -d $'\037' __nyashell_line
+    IFS= builtin read -rs -d '' __nyashell_line
     builtin printf -v __nyashell_text %b "${__nyashell_line#* }"
     case ${__nyashell_line%% *} in
     submit)
         # A failed history expansion prompts again without running the hook, so it needs the marks.
-        [[ $__nyashell_text == *[\!^]* ]] || __nyashell_unmark_prompt
-        READLINE_LINE=$__nyashell_text READLINE_POINT=${#__nyashell_text}
+        # So does a line that may remove the hook.
+        [[ $__nyashell_text == *[\!^]* || $__nyashell_text == *PROMPT_COMMAND* ]] || __nyashell_unmark_prompt
+        ((${#__nyashell_text} > 1000)) || __nyashell_catch_exec "$__nyashell_text"
+        READLINE_LINE=$__nyashell_text READLINE_POINT=0
+        __nyashell_mark echo
+        [[ -n ${__bp_preexec_interactive_mode+set} && -n $__nyashell_text ]] && __bp_preexec_interactive_mode=on
+        ;;
+    reseat)
+        __nyashell_seat
+        __nyashell_typed+=$READLINE_LINE READLINE_LINE=
         __nyashell_mark echo
         ;;
     carry) __nyashell_carried=$__nyashell_text ;;
-    step)
-        __nyashell_step=$__nyashell_text READLINE_LINE=
+    step | widget)
+        builtin printf -v "__nyashell_${__nyashell_line%% *}" %s "$__nyashell_text"
+        READLINE_LINE=
         __nyashell_unmark_prompt
         __nyashell_mark echo
         ;;
@@ -209,16 +264,18 @@ __nyashell_request() {
         __nyashell_mark reply "$READLINE_LINE"
         READLINE_LINE=
         ;;
-    functions) __nyashell_report reply __nyashell_describe "$__nyashell_text" ;;
+    functions) __nyashell_describe "$__nyashell_text" ;;
     known) __nyashell_report reply builtin type -t -- "$__nyashell_text" ;;
     commands) __nyashell_report reply builtin compgen -c ;;
     variables) __nyashell_report reply __nyashell_variables ;;
     history) HISTTIMEFORMAT=$'\037' __nyashell_report reply builtin history "$__nyashell_text" ;;
+    widgets) __nyashell_mark reply "$(builtin bind -X)" ;;
     syntax) __nyashell_report reply __nyashell_check_syntax "$__nyashell_text" ;;
     esac
     builtin return 0
 }
 
+__nyashell_mark hello bash
 if builtin shopt -q login_shell; then
     [[ -r /etc/profile ]] && builtin source /etc/profile
     if [[ -r ~/.bash_profile ]]; then
