@@ -39,6 +39,7 @@ class Home:
             "SHELL": shutil.which("bash"),
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
+            "NYASHELL_HINTS": "0",
             "XDG_CONFIG_HOME": str(path / ".config"),
             "XDG_DATA_HOME": str(path / ".data"),
         }

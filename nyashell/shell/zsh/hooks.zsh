@@ -226,6 +226,7 @@ __nyashell_completer() {
     if [[ -n ${functions[_main_complete]-} ]]; then
         _main_complete
     else
+        PREFIX=${(Q)PREFIX}
         builtin zmodload zsh/compctl && builtin compcall -D
     fi
     compstate[insert]=$__nyashell_insert compstate[list]=
