@@ -67,6 +67,7 @@ class Card(Event):
     command: str
     level: str
     reason: str
+    safer: str = ""  # a command that does the job with less risk
 
 
 @dataclass(frozen=True)
