@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping
 from nyashell.assistant.archive import Archive
 from nyashell.assistant.conversation import Conversation
 from nyashell.config.loading import SettingsError, load_settings
-from nyashell.config.settings import Settings
+from nyashell.models import routing
 from nyashell.models.gateway import Gateway
-from nyashell.models.routing import Route, choose_route
+from nyashell.models.presets import Preset
+from nyashell.models.providers import secrets_in
+from nyashell.models.routing import Route
 from nyashell.models.task import ModelError
 from nyashell.privacy.redactor import Redactor
 from nyashell.shell import queries
@@ -24,31 +26,57 @@ class Context:
         self.gateway = Gateway(self.redactor)
         self.archive = Archive(self.redactor, warn)
         self.conversation = Conversation()
-        #: PROVIDER/MODEL, if the user chose one.
+        #: The model and the scene, if the user chose them.
         self.model: str | None = None
-        self._model_from_keys: str | None = None
+        self.scene: str | None = None
         self._own_environment = dict(os.environ)
 
     async def variables(self) -> Mapping[str, str]:
-        """Read afresh each time, so that an `export` just typed counts."""
+        """Read afresh each time, so that an `export` just typed counts. The redactor learns from them."""
         variables = await queries.variables(self.shell) if self.shell else self._own_environment
+        self.gateway.variables = variables
         self.redactor.learn_variables(variables)
+        with contextlib.suppress(SettingsError):  # whoever needs the settings reports this
+            settings = load_settings()
+            self.redactor.configure(settings.privacy.patterns, settings.privacy.exceptions)
+            for key in secrets_in(settings, variables):
+                self.redactor.learn(key)
         return variables
 
-    def route(self, settings: Settings, variables: Mapping[str, str]) -> Route | None:
-        # A key exported later in the session must not redirect the terminal's contents.
-        configured = settings.default_model or settings.providers
-        route = choose_route(
-            settings, variables, self.model or (None if configured else self._model_from_keys)
-        )
-        if route and not configured and not self.model:
-            self._model_from_keys = str(route)
+    async def current_route(self) -> Route | None:
+        """The model for a general question."""
+        settings, variables = load_settings(), await self.variables()
+        names = routing.names_to_try(settings, variables, "general", self.model)
+        return routing.find_route(names[0], settings, variables) if names else None
+
+    async def switch_model(self, name: str) -> Route:
+        settings = load_settings()
+        route = routing.find_route(routing.full_name(name, settings), settings, await self.variables())
+        self.model = str(route)
         return route
+
+    async def providers_to_choose_from(self) -> list[Preset]:
+        """Those whose keys are set, if nothing yet says which to use."""
+        with contextlib.suppress(SettingsError):  # the question itself will report this
+            settings = load_settings()
+            if not (self.model or settings.default_model):
+                return routing.unchosen(settings, await self.variables())
+        return []
+
+    def pin(self, provider: str) -> str:
+        """A key exported later must not redirect the terminal's contents. Returns what to tell the user."""
+        try:
+            routing.pin(provider)
+        except SettingsError as error:
+            self.model = provider
+            return f"That holds for this session only: {error}"
+        return "`nyashell models default` changes that."
 
     async def warm_up(self) -> None:
         """Load the SDK while the question is still being typed."""
         with contextlib.suppress(SettingsError, ModelError):  # the question itself will report these
-            if route := choose_route(load_settings(), await self.variables(), self.model):
+            route = await self.current_route()
+            if route and not route.provider.key_command:  # which may ask to unlock a vault
                 await self.gateway.connect(route.provider)
 
     async def close(self) -> None:

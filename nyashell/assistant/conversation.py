@@ -2,12 +2,17 @@
 
 import secrets
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from nyashell.models.task import Message
 from nyashell.store.conversations import StoredMessage
 
-#: Older messages stay stored, but no longer go to the model.
-REMEMBERED_MESSAGES = 40
+
+class Digest(NamedTuple):
+    """What goes to a model in place of the first messages."""
+
+    covers: int = 0
+    text: str = ""
 
 
 class Conversation:
@@ -15,9 +20,10 @@ class Conversation:
         self.id = conversation_id or secrets.token_hex(4)
         self.messages = list(messages)
         self.sent_blocks: set[int] = set()
+        self.digest = Digest()
 
     def for_model(self) -> list[Message]:
-        recent = self.messages[-REMEMBERED_MESSAGES:]
-        while recent and recent[0].role != "user":
-            del recent[0]
-        return [Message(message.role, f"{message.context}\n\n{message.text}".strip()) for message in recent]
+        """Every message. The turn puts the digest in place of those that it covers."""
+        return [
+            Message(message.role, f"{message.context}\n\n{message.text}".strip()) for message in self.messages
+        ]

@@ -25,3 +25,13 @@ def create_private(path: str) -> None:
     # Never opened if it exists: closing a second descriptor would drop SQLite's locks.
     if not os.path.exists(path):
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def replace_file(path: str, text: str) -> None:
+    """All at once, so that another shell never reads half of it. A new file is private."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    mode = os.stat(path).st_mode & 0o777 if os.path.exists(path) else 0o600
+    draft = f"{path}.{os.getpid()}"
+    with open(os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, mode), "w", encoding="utf-8") as file:
+        file.write(text)
+    os.replace(draft, path)

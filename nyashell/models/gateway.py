@@ -1,92 +1,107 @@
 """The one way out to a model. Redaction and retries happen here, so no caller can forget them."""
 
-import asyncio
-import importlib
-from collections.abc import Callable
+import time
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, NamedTuple
 
-from nyashell.models.routing import Provider, Route
-from nyashell.models.task import ModelError, OnPart, Part, Result, Task
+from nyashell.models.adapters import Adapter, Request
+from nyashell.models.amendments import Amendment, amend
+from nyashell.models.border import Inbound, Outbound
+from nyashell.models.catalogue import Listed
+from nyashell.models.connection import Connection, Notify
+from nyashell.models.providers import Provider
+from nyashell.models.routing import Route
+from nyashell.models.task import ModelError, OnPart, Parameters, Result, Task
 from nyashell.privacy.redactor import Redactor
 
-MAX_RETRY_WAIT = 30.0
-_FIRST_RETRY_WAIT = 0.5
-_ADAPTER_MODULES = {
-    "openai": "openai_responses",
-    "anthropic": "anthropic_messages",
-    "openai_compatible": "openai_chat",
-    "gemini": "openai_chat",
-}
 
-
-class Adapter(Protocol):
-    async def complete(self, model: str, task: Task, on_part: OnPart) -> Result:
-        """Raises ModelError unless the model finished its turn."""
-
-    async def close(self) -> None: ...
+class Sent(NamedTuple):
+    model: str
+    url: str
+    body: dict[str, Any]
 
 
 class Gateway:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._adapters: dict[Provider, asyncio.Future[Adapter]] = {}
-        self.last_sent: tuple[Route, Task] | None = None
+        self._outbound = Outbound(redactor)
+        self._connections: dict[Provider, Connection] = {}
+        self._amendments: dict[tuple[str, str], dict[str, Amendment]] = {}
+        #: What a key's command runs with.
+        self.variables: Mapping[str, str] = {}
+        self.sent: Sent | None = None
 
-    async def connect(self, provider: Provider) -> Adapter:
-        """Load the SDK in a worker thread. Calling this early hides the import behind typing."""
-        if provider not in self._adapters:
-            self._adapters[provider] = asyncio.ensure_future(asyncio.to_thread(_create_adapter, provider))
-        return await asyncio.shield(self._adapters[provider])
+    async def connect(self, provider: Provider) -> None:
+        """Calling this early hides the SDK's import behind typing."""
+        await self._connection(provider).open(self.variables)
 
     async def complete(
-        self, route: Route, task: Task, on_part: OnPart, on_retry: Callable[[str], None], *, redact: bool
+        self, route: Route, task: Task, on_part: OnPart, notify: Notify, *, redact: bool, patient: bool = True
     ) -> Result:
-        provider = route.provider
-        self._redactor.learn(provider.api_key)
-        if redact:
-            task = self._redacted(task)
-        adapter = await self.connect(provider)
-        self.last_sent = (route, task)
-        answering = False
+        connection, inbound = self._connection(route.provider), Inbound(self._redactor, on_part)
+        given = {name: value for name, value in vars(task.parameters).items() if value is not None}
+        parameters = Parameters(**route.options.model_dump(include=set(vars(task.parameters))) | given)
 
-        def pass_on(part: Part) -> None:
-            nonlocal answering
-            if part.content:
-                answering |= part.channel == "text"
-                on_part(part)
-
-        attempt = 0
-        while True:
+        async def attempt() -> Result:
+            adapter = await connection.open(self.variables)
+            safe = await self._outbound.prepare(task, str(route), redact=redact)
+            request = adapter.encode(route.model, replace(safe, parameters=parameters))
             try:
-                return await adapter.complete(route.model, task, pass_on)
+                return await self._send(adapter, route, request, inbound, notify)
             except ModelError as error:
-                problem = f"{route}: {self._redactor.redact(str(error))}"
-                if answering or not error.transient or attempt == provider.retries:
-                    raise ModelError(problem) from None
-                wait = min(error.retry_after or _FIRST_RETRY_WAIT * 2**attempt, MAX_RETRY_WAIT)
-            attempt += 1
-            on_retry(f"{problem}; retry {attempt}/{provider.retries} in {wait:g}s")
-            await asyncio.sleep(wait)
+                error.answered = inbound.answering
+                if error.fault == "limit":
+                    error.args = (f'{error}; raise max_output_tokens under [models."{route}"]',)
+                raise
+            finally:
+                inbound.flush()
+
+        result = await connection.persist(str(route), attempt, notify, patient=patient)
+        message = replace(inbound.whole(result.message), author=str(route))
+        return Result(message, result.usage, route.provider.name, route.model, time.time_ns() // 1_000_000)
+
+    async def list_models(self, provider: Provider, notify: Notify) -> list[Listed]:
+        connection = self._connection(provider)
+
+        async def attempt() -> list[Listed]:
+            return await (await connection.open(self.variables)).list_models()
+
+        return await connection.persist(provider.name, attempt, notify)
 
     async def close(self) -> None:
-        for adapter in self._adapters.values():
-            if adapter.done() and not adapter.exception():
-                await adapter.result().close()
+        for connection in self._connections.values():
+            await connection.close()
 
-    def _redacted(self, task: Task) -> Task:
-        def clean(text: str) -> str:
-            # A byte that was not UTF-8 cannot be written as JSON.
-            return self._redactor.redact(text).encode(errors="replace").decode()
+    def _connection(self, provider: Provider) -> Connection:
+        if provider not in self._connections:
+            self._connections[provider] = Connection(provider, self._redactor)
+        return self._connections[provider]
 
-        messages = [replace(message, content=clean(message.content)) for message in task.messages]
-        return replace(task, system=clean(task.system), messages=messages)
-
-
-def _create_adapter(provider: Provider) -> Adapter:
-    try:
-        module = importlib.import_module(f"nyashell.models.adapters.{_ADAPTER_MODULES[provider.type]}")
-        adapter: Adapter = module.create(provider)
-    except Exception as error:  # a broken install, or a proxy or certificate variable that is wrong
-        raise ModelError(f"{provider.name}: cannot set up the connection: {error}") from None
-    return adapter
+    async def _send(
+        self, adapter: Adapter, route: Route, request: Request, inbound: Inbound, notify: Notify
+    ) -> Result:
+        """What a server objects to is amended at once, and for the rest of the session."""
+        amendments = self._amendments.setdefault((route.provider.base_url, route.model), {})
+        body = request.body | route.options.extra_body
+        for known in amendments.values():
+            body = known.apply(body)
+        tried: dict[str, Amendment] = {}
+        while True:
+            self.sent = Sent(str(route), route.provider.address + request.path, body)
+            try:
+                result = await adapter.send(
+                    Request(request.path, body, route.options.starts_thinking), inbound
+                )
+            except ModelError as error:
+                # llama.cpp and some proxies refuse a parameter with a 500.
+                objects = error.fault == "request" or (error.fault == "passing" and "upport" in error.body)
+                amendment = amend(body, error.body) if objects else None
+                if not amendment or amendment.name in tried or amendment.apply(body) == body:
+                    raise
+                body, tried[amendment.name] = amendment.apply(body), amendment
+            else:
+                amendments |= tried
+                for notice in filter(None, (amendment.notice for amendment in tried.values())):
+                    notify(f"{route}: {notice}")
+                return result

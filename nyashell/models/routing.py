@@ -1,99 +1,112 @@
-"""Decides which provider and model get a request, and with which key."""
+"""Decides which models get a request, and in which order."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nyashell.config.loading import SettingsError
-from nyashell.config.settings import ProviderSettings, ProviderType, Settings
+from nyashell.config.settings import ModelSettings, Settings
+from nyashell.models import catalogue, notes
+from nyashell.models.presets import PRESETS, Preset, with_keys
+from nyashell.models.providers import Provider, find_provider, preset_of
 
-
-class Preset(NamedTuple):
-    type: ProviderType
-    base_url: str
-    key_variable: str
-    url_variable: str
-    model: str
-
-
-PRESETS = {
-    "openai": Preset(
-        "openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "gpt-6.1-terra"
-    ),
-    "anthropic": Preset(
-        "anthropic",
-        "https://api.anthropic.com",
-        "ANTHROPIC_API_KEY",
-        "ANTHROPIC_BASE_URL",
-        "claude-sonnet-5-6",
-    ),
-}
-
-
-@dataclass(frozen=True)
-class Provider:
-    name: str
-    type: ProviderType
-    base_url: str
-    api_key: str = field(repr=False)
-    retries: int
-    timeout: float
+_PIN = "provider"
 
 
 class Route(NamedTuple):
     provider: Provider
     model: str
+    options: ModelSettings
 
     def __str__(self) -> str:
         return f"{self.provider.name}/{self.model}"
 
 
-def choose_route(settings: Settings, variables: Mapping[str, str], requested: str | None) -> Route | None:
-    """None means that no model is set up."""
-    name = requested or settings.default_model or _model_from_keys(settings, variables)
-    if not name:
-        return None
-    provider, _, model = name.partition("/")
-    if not model:
-        raise SettingsError(f"{name!r} should be PROVIDER/MODEL")
-    return Route(_provider(provider, settings, variables), model)
+def find_route(name: str, settings: Settings, variables: Mapping[str, str]) -> Route:
+    provider_name, _, model = name.partition("/")
+    provider, options = find_provider(provider_name, settings, variables), catalogue.options(settings, name)
+    if not options.enabled:
+        raise SettingsError(f"{name} is disabled; `nyashell models enable {name}` undoes that")
+    if provider.local:
+        options = options.model_copy(update={"context_window": provider.local.context_window})
+    return Route(provider, model, options)
 
 
-def _model_from_keys(settings: Settings, variables: Mapping[str, str]) -> str | None:
-    # Someone who configured their own provider must not be sent to another because a key is exported.
-    if own := [name for name in settings.providers if name not in PRESETS]:
-        raise SettingsError(f'set default_model = "{own[0]}/MODEL" in config.toml')
-    usable = list(settings.providers) or [
-        name for name, preset in PRESETS.items() if variables.get(preset.key_variable)
+def full_name(typed: str, settings: Settings) -> str:
+    """PROVIDER/MODEL from that, or from a preset's name alone, or from the id of one known model."""
+    provider, _, model = (typed := typed.strip()).partition("/")
+    provider = provider.lower()
+    known = catalogue.all_names(settings)
+    if model and (provider in settings.providers or provider in PRESETS):
+        return f"{provider}/{model}"
+    if not model and (preset := preset_of(provider, settings)) and preset.model:
+        return f"{provider}/{preset.model}"
+    matches = [name for name in known if typed.lower() in name.lower().split("/", 1)]
+    if len(matches) > 1:
+        raise SettingsError(f"{typed!r} could be {' or '.join(matches[:5])}")
+    if not (matches or model):
+        raise SettingsError(f"{typed!r} should be PROVIDER/MODEL; `nyashell models list` shows them")
+    return matches[0] if matches else f"{provider}/{model}"
+
+
+def routed_names(settings: Settings, scene: str) -> list[str]:
+    """The scene's enabled models, best first. A later route for the same scene follows an earlier one."""
+    names = [
+        name for route in settings.routes if route.scene == scene for name in (route.model, *route.fallback)
     ]
-    return f"{usable[0]}/{PRESETS[usable[0]].model}" if usable else None
+    return [name for name in dict.fromkeys(names) if catalogue.is_enabled(settings, name)]
 
 
-def _provider(name: str, settings: Settings, variables: Mapping[str, str]) -> Provider:
-    if name not in settings.providers and name not in PRESETS:
-        known = ", ".join(dict.fromkeys([*settings.providers, *PRESETS]))
-        raise SettingsError(f"no provider is called {name!r}; known: {known}")
-    given = settings.providers.get(name, ProviderSettings())
-    preset = PRESETS.get(name) or (None if given.base_url else PRESETS.get(given.type or ""))
-    base_url = given.base_url or (preset and (variables.get(preset.url_variable) or preset.base_url))
-    if not base_url:
-        raise SettingsError(f"providers.{name} needs a base_url")
-    # A vendor's key goes to another address only if the settings say so.
-    key = given.api_key or (f"${{{preset.key_variable}}}" if preset and not given.base_url else "")
-    kind = given.type or (preset.type if preset else "openai_compatible")
-    return Provider(
-        name, kind, base_url, _expand(key, variables), given.retries, settings.ask.request_timeout
+def names_to_try(
+    settings: Settings, variables: Mapping[str, str], scene: str, chosen: str | None
+) -> list[str]:
+    """The first to ask, then its fallbacks. None at all means that no model is set up."""
+    routed = routed_names(settings, scene) or (
+        [] if settings.default_model else routed_names(settings, "general")
     )
+    if not chosen:
+        return routed or list(filter(None, [default_name(settings, variables)]))
+    name = full_name(chosen, settings)
+    return routed[routed.index(name) :] if name in routed else [name]
 
 
-def _expand(key: str, variables: Mapping[str, str]) -> str:
-    def look_up(reference: re.Match[str]) -> str:
-        if not variables.get(reference[1]):
-            raise SettingsError(f"{reference[1]} is not set; export it and ask again")
-        return variables[reference[1]]
+def default_name(settings: Settings, variables: Mapping[str, str]) -> str | None:
+    if name := settings.default_model or next(iter(routed_names(settings, "general")), None):
+        return name
+    named = catalogue.chosen_names(settings)
+    if len(named) == 1 and [named[0].partition("/")[0]] == list(settings.providers):
+        return named[0]  # the only model of the only provider
+    if settings.providers:
+        # Someone who configured a provider must not be sent to another because a key is exported.
+        name, *others = settings.providers
+        if others or not ((preset := preset_of(name, settings)) and preset.model):
+            raise SettingsError(f'set default_model = "{name}/MODEL" in config.toml')
+        return f"{name}/{preset.model}"
+    preset = _from_keys(variables)
+    return f"{preset.name}/{preset.model}" if preset else None
 
-    key = re.sub(r"\$\{(\w+)\}", look_up, key).strip()
-    if not (key.isascii() and key.isprintable()):
-        raise SettingsError("the API key holds a line break or a character that is not ASCII")
-    return key
+
+def unchosen(settings: Settings, variables: Mapping[str, str]) -> list[Preset]:
+    """The providers whose keys are set, for as long as nothing says which to use."""
+    decided = settings.default_model or settings.providers or routed_names(settings, "general") or _pinned()
+    return [] if decided else with_keys(variables)
+
+
+def pin(provider: str) -> None:
+    notes.write(_PIN, provider=provider)
+
+
+def _pinned() -> Preset | None:
+    return PRESETS.get(str((notes.read(_PIN) or {}).get("provider")))
+
+
+def _from_keys(variables: Mapping[str, str]) -> Preset | None:
+    found, pinned = with_keys(variables), _pinned()
+    if not found or pinned in found:
+        return pinned if found else None
+    names = " or ".join(preset.name for preset in found)
+    how = f"`nyashell models default {found[0].name}`"
+    if pinned:
+        raise SettingsError(f"{pinned.keys[0]} is not set; export it, or change to {names} with {how}")
+    if len(found) > 1:
+        raise SettingsError(f"there are keys for more than one provider; choose {names}, as in {how}")
+    return found[0]

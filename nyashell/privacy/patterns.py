@@ -1,77 +1,219 @@
-"""What secrets look like. Each pattern's ``value`` group is replaced; its example runs as a test."""
+"""What secrets look like."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
-SECRET_NAME = (
-    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?<![a-z])(?:pass|auth)"
-    r"|(?:api|access|private|secret|signing|encryption|master|license)[_-]?key|_key|_pwd)"
+from nyashell.privacy import named_secrets
+from nyashell.privacy.named_secrets import accepts_pair, is_distinctive, is_real
+from nyashell.privacy.rules import Finder, Rule, Span, before, outline, value_of
+
+_QUOTED = (
+    r"""\\"(?P<escaped>(?:[^\\\n]|\\[^"]){3,4000}+)\\"|"(?P<double>(?:[^"\\\n]|\\.){3,4000}+)"|"""
+    r"""'(?P<single>[^'\n]{3,4000}+)'"""
 )
-_QUOTED_OR_BARE = r"""(?P<quote>["'])?(?P<value>(?(quote)(?:(?!(?P=quote))[^\n]){3,}|[^\s"',;&]{4,}))"""
+# Up to a space, a closing quote or bracket, or the next pair of a query or connection string.
+_BARE = (
+    r"""["']?(?P<bare>(?![=>])(?:[^\s"'&;,<\\)}\]\u3000-\u303f\uff00-\uffef]|[&;,]"""
+    r"""(?![\w.-]{1,40} ?\w{0,9}=|[\s"'&]|$)"""
+    r"""|<(?!/)|\\(?![nr"\s])|(?<=[^\s=:])["'](?=\w)|[)}\]]{1,3}(?=[\w!@#$%^*+=?-])){3,4000})"""
+)
+_VALUE = f"(?:{_QUOTED}|{_BARE})"
+_NAME = r"(?P<name>[\w.-]{2,50}+)"
+_REST = r"[^\n|;]{0,300}?"  # of one command
+_VENDORS = (
+    "sk-|sk_|rk_live_|rk_test_|whsec_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|glrt-|gldt-|glptt-|glsa_|glc_"
+    "|xoxb-|xoxp-|xoxa-|xoxr-|xoxs-|xoxe|xapp-|hf_|pypi-|gsk_|xai-|csk-|pplx-|r8_|fw_|nvapi-|AIza|GOCSPX-|ya29."
+    "|dop_v1_|doo_v1_|hvs.|hvb.|SG.|shpat_|shpss_|shpca_|sq0atp-|sq0csp-|dckr_pat_|lin_api_|ntn_|sbp_|sntrys_"
+    "|sntryu_|tskey-|dp.pt.|dp.st.|pul-|PMAK-|NRAK-|ATATT|rubygems_|figd_|xkeysib-|pscale_|AGE-SECRET-KEY-"
+)
 
 
-class SecretPattern(NamedTuple):
-    kind: str
-    expression: re.Pattern[str]
-    example: str  # {} stands where the secret goes
-    example_secret: str
+def _real(found: re.Match[str]) -> bool:
+    return is_real(value_of(found))
 
 
-def _pattern(kind: str, expression: str, example: str, example_secret: str) -> SecretPattern:
-    return SecretPattern(kind, re.compile(expression), example, example_secret)
+def _not_words(found: re.Match[str]) -> bool:
+    return not re.fullmatch(
+        r"(?:[a-z]{1,15}\d?[_.-]+)+[a-z]{0,15}\d?|.*\.(?:py|json|whl|gz)", value_of(found)
+    )
 
 
-PATTERNS = (
-    _pattern(
+RULES = (
+    Rule(
         "KEY",
-        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----\s*(?P<value>(?:[^-]|-(?!----)){20,})",
-        "-----BEGIN RSA PRIVATE KEY-----\n{}-----END RSA PRIVATE KEY-----",
-        "MIIBOgIBAAJBAKj34GkxFhD90vcNLYLInFEX\n",
+        "-----begin",
+        r"-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n){0,40}+"
+        r"(?:((?:[^-]|-(?!----)){16,20000}+)(?=-----END)|((?:[\w+/=]{16,}+(?:\s|\\n){0,40}+)+))",
+        "-----BEGIN PRIVATE KEY-----\n«MIIBOgIBAAJBAKj34GkxFhD90vcNLYLInFEX\n»-----END PRIVATE KEY-----",
     ),
-    _pattern(
-        "KEY",  # the body of a key whose first line was cut off
-        r"(?m)^(?P<value>(?=[^\n]{0,40}[G-Z])[A-Za-z0-9+/]{60,76}={0,2})$",
-        "{}",
-        "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW",
-    ),
-    _pattern(
+    Rule(
         "TOKEN",
-        r"(?<![\w-])(?P<value>(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|hf_"
-        r"|npm_(?![a-z]+_)|pypi-AgE|gsk_|xai-|AIza|ya29\.|dop_v1_|hvs\.|SG\.|shpat_)[\w.-]{16,}"
-        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-        "pushing with {} failed",
-        "ghp_" + "a1B2" * 9,
+        _VENDORS.lower(),
+        rf"(?:(?<![a-z\d])|(?<=\\n)|(?<=%3D))(?-i:{_VENDORS.replace('.', '[.]')})[\w.+=-]{{11,4000}}[\w=-]",
+        "pushing with «ghp_" + "a1b2" * 9 + "» failed",
+        _not_words,
     ),
-    _pattern(
-        "PASSWORD",
-        r"://[^\s/:@]{0,100}:(?P<value>[^\s/]{1,200})@",
-        "postgres://app:{}@db/shop",
-        "s3cr@t",
-    ),
-    _pattern(
+    Rule(
         "TOKEN",
-        r"""(?i)\b(?:authorization|cookie)["']?:[ \t]*["']?(?:(?:bearer|basic|token) )?"""
-        r"""(?P<value>[^\n"']{6,})""",
-        "curl -H 'Authorization: Bearer {}'",
-        "abc.def-123",
+        "akia|asia|ltai|akid|npm_|dapi|key-",
+        r"(?<![a-z\d])(?-i:A[KS]IA[A-Z\d]{16}|(?:LTAI|AKID)[A-Za-z\d]{12,40}|npm_[A-Za-z\d]{30,60}"
+        r"|(?:dapi|key-)[a-f\d]{32})(?![a-z\d])",
+        "«AKIA" + "A1B2" * 4 + "» is not authorized",
     ),
-    _pattern(
-        "SECRET",
-        rf"""(?i){SECRET_NAME}["']?[ \t]{{0,8}}(?:=|:(?!:))[ \t]{{0,8}}{_QUOTED_OR_BARE}""",
-        'DB_PASSWORD="{}"',
-        "correct horse",
+    Rule(
+        "TOKEN",
+        "eyj",
+        r"(?<![\w-])(?-i:eyJ)[\w-]{8,}+(?:\.[\w-]*+){1,3}\.[\w-]*",
+        "got «eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln» back",
     ),
-    _pattern(
-        "SECRET",
-        rf"(?i)--[a-z-]{{0,30}}{SECRET_NAME} (?!-){_QUOTED_OR_BARE}",
-        "deploy --api-key {} prod",
-        "9f8e7d6c",
+    Rule(
+        "TOKEN",
+        "hooks.slack.com/|/api/webhooks/|telegram.org/bot|/webhookb2/|/bot/v2/hook/",
+        r"(?:hooks.slack.com/\w+/|/api/webhooks/|telegram.org/bot(?=\d)|/webhookb2/"
+        r"|/bot/v2/hook/)([\w/:@-]{20,400})",
+        "https://hooks.slack.com/services/«T0000/B0000/abcdefghijkl»",
     ),
-    _pattern(
+    Rule(
         "PASSWORD",
-        r"(?:\b(?:mysql|mariadb)[^\n]{0,200}? -p|\bsshpass -p ?"
-        r"|\bcurl [^\n]{0,200}?(?:-u|--user) [^\s:]{0,80}:)" + _QUOTED_OR_BARE,
-        "mysql -u root -p{} shop",
-        "hunter22",
+        "://",
+        r"""://(?:[^\s/:"']{0,100}+:(?!\d+/)([^\s"/]{1,300}|[^\s"@]{1,100})|([\w-]{20,300}+):?)@"""
+        r"""(?=[\w\[/])""",
+        "postgres://app:«s3cr@t»@localhost/shop",
+        _real,
+    ),
+    Rule(
+        "TOKEN",
+        "authorization",
+        r"""authorization\\?["']?\]?[ ]?(?:=>|[:=,])[ \t\[]{0,8}\\?["']?(?:"""
+        r"""(?:digest|oauth|aws4-\S+) ([^\n']{6,4000})|(?:[a-z-]{3,12} +)?([^\s"'\\,\]]{6,4000}))""",
+        "curl -H 'Authorization: Bearer «abc.def-123»'",
+        lambda found: _real(found) and (is_distinctive(value_of(found)) or "bearer" in found[0].lower()),
+    ),
+    Rule(
+        "TOKEN",
+        "bearer",
+        r"bearer +([\w.~+/=-]{12,4000})",
+        "sent Bearer «9f8e7d6c5b4a3f2e»",
+        lambda found: is_distinctive(found[1]),
+    ),
+    Rule(
+        "TOKEN",
+        "cookie",
+        r"""cookie\\?["']?(?:[:=][ \t\[]{0,8}|[ ](?=["']|\S{1,80}=))\\?["']?([\w.-]{1,80}="""
+        r"""(?:"[^\s"]*"|[^\n\r"'\\]){3,8000})""",
+        "Cookie: «sid=31d4d96e; theme=dark»",
+    ),
+    Rule(
+        "SECRET",
+        named_secrets.TRIGGERS,
+        rf"""{_NAME}(?P<link>\\?["']?,?\s{{1,40}}(?:\d+ ?\| *)?\\?["']?value\\?["']?[ ]?[:=][ ]?|["'], ?"""
+        rf"""(?=["'])"""
+        rf"""|:[ ][|>]-?\r?\n[ ]{{1,40}}){_VALUE}""",
+        "- name: DB_PASSWORD\n  value: «hunter22»",
+        lambda found: (
+            accepts_pair(found) and (found["link"].strip("\"', ") != "" or is_distinctive(value_of(found)))
+        ),
+    ),
+    Rule(
+        "SECRET",
+        named_secrets.TRIGGERS,
+        rf"""{_NAME}\\?["']?\]?(?P<link>[ \t]{{0,40}}+(?:=>|[:?]?=|:(?!:))[ \t]{{0,40}}+|>"""
+        rf"""(?=[^<\n]{{3,400}}</)"""
+        rf"""|[ ](?:is|was|to):?[ ]|[ \t]{{1,40}}+)"""
+        rf"""(?:(?<=:[ ])(?P<phrase>[a-z]+(?:[ ][a-z\d]+){{1,7}})(?=\r?\n|$)|{_VALUE})""",
+        'DB_PASSWORD="«correct horse»"',
+        accepts_pair,
+    ),
+    Rule(
+        "PASSWORD",
+        "密码|密钥|口令|令牌",
+        r"..[ ]?[:=是为\uff1a][ ]?([!-~]{4,400})",
+        "数据库密码是«hunter22»",
+        _real,
+    ),
+    Rule(
+        "PASSWORD",
+        "identified |password",
+        r"(?:identified (?:with \w+ )?by|password) '([^'\n]{1,400})'",
+        "CREATE USER app IDENTIFIED BY '«opensesame»';",
+        lambda found: _real(found) and not before(found, 1).isalnum(),
+    ),
+    Rule(
+        "PASSWORD",
+        "mysql|mariadb",
+        rf"\w+ (?:{_REST} )?(?-i:-p){_VALUE}",
+        "mysql -u root -p«hunter22» shop",
+        _real,
+    ),
+    Rule(
+        "PASSWORD",
+        "sshpass|login |mongo|redis-cli|ldap|sqlcmd|ipmitool|zip |keygen|htpasswd",
+        rf"(?:sshpass -p ?|(?:login|mongo(?:sh|dump|restore|export|import)?) (?:{_REST} )?(?-i:-p) "
+        rf"(?![\d:]+\s)"
+        rf"|redis-cli (?:{_REST} )?(?:-a|auth) |ldap[a-z]+ (?:{_REST} )?(?-i:-w) "
+        rf"|(?:sqlcmd|ipmitool|zip) (?:{_REST} )?(?-i:-P) |keygen (?:{_REST} )?(?-i:-[NP]) "
+        rf"|htpasswd -\w*b\w* \S+ \S+ )(?!-){_VALUE}",
+        "redis-cli -n 2 -a «hunter22» ping",
+        _real,
+    ),
+    Rule(
+        "PASSWORD",
+        " -u| --user| --proxy-user",
+        r""" (?:-u ?|--(?:proxy-)?user[ =])"""
+        r"""(?:"[^\s:"]{0,80}:([^"\n]{3,400})"|'[^\s:']{0,80}:([^'\n]{3,400})'"""
+        r"""|[^\s:]{0,80}:(?!//)([^\s"']{3,400}))""",
+        "curl -u admin:«hunter22» localhost",
+        lambda found: _real(found) and not re.search(r"(\b\w+):\1$|\d:\d+$", found[0]),  # not user:group
+    ),
+    Rule(
+        "PASSWORD",
+        "echo ",
+        rf"echo (?:-n )?{_VALUE} ?\| ?(?:sudo (?-i:-S)|(?:sudo )?chpasswd|{_REST}--(?:password-stdin|stdin"
+        rf"|with-token))",
+        "echo «hunter22» | sudo -S true",
+        _real,
+    ),
+    Rule(
+        "PASSWORD",
+        ":5432:|:*:",
+        r":(?:5432|\*):[\w*-]{1,64}:[\w*-]{1,64}:(\S{3,400})",  # .pgpass
+        "localhost:5432:shop:app:«hunter22»",
+    ),
+    Rule(
+        "PASSWORD",
+        "$1$|$2a$|$2b$|$2y$|$5$|$6$|$y$|$apr1$|$argon2",
+        r"\$\w{1,8}\$[\w./$=,+]{20,400}",
+        "root:«$6$salt$0123456789abcdefghijkl»:19000:0",
     ),
 )
+_FINDER = Finder(RULES)
+_LONG_WORD = re.compile(b"x" * 32 + b"x*")
+_NOT_SECRET_LEAD = re.compile(
+    r"""(?i)(?:sha\d+|md5|h1|id(?:-2)?|etag|hash|digest|checksum|nonce|ssh-\w+|nistp\d+"""
+    r"""|base64,)["':= ]{0,4}$"""
+)
+_WORD_TAIL = re.compile(r"(?:=*\s+[\w+/=]{1,31}(?=\s+-----END [A-Z ]*PRIVATE))?=*")
+_SYLLABLES = re.compile(r"[a-z]{4,}|[A-Z]{6,}|[\da-f]{8,}")
+
+
+def find_secrets(text: str) -> Iterator[Span]:
+    yield from _FINDER.find(text)
+    for found in _LONG_WORD.finditer(outline(text, b"+/_-")):
+        start, end = found.span()
+        if _is_random(text[start:end]) and not _NOT_SECRET_LEAD.search(text, max(start - 16, 0), start):
+            yield start, _WORD_TAIL.match(text, end).end(), "SECRET"  # type: ignore[union-attr]
+
+
+def _is_random(word: str) -> bool:
+    """Whether it looks like base64 of random bytes: a token with no name, or a line of a private key."""
+    if (
+        word.islower()
+        or word.isupper()
+        or word.startswith(("sha1-", "sha256-", "sha384-", "sha512-", "REDACTED_"))
+    ):
+        return False
+    if word.startswith("b3BlbnNzaC1rZXkt"):  # how every OpenSSH private key starts
+        return True
+    capitals, joints = sum(map(str.isupper, word)), sum(map(word.count, "/_-"))
+    spelled = sum(map(len, _SYLLABLES.findall(word)))
+    return capitals > len(word) / 5 and joints < len(word) / 7 and spelled < len(word) * 0.45

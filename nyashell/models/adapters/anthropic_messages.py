@@ -2,56 +2,64 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 from anthropic import AsyncAnthropic, AsyncStream
 
 from nyashell.events import Usage
-from nyashell.models.adapters.sdk import CUT_OFF, TOKEN_LIMIT, client_options, translated_errors
-from nyashell.models.routing import Provider
+from nyashell.models.adapters import Request
+from nyashell.models.adapters.faults import CUT_OFF, TOKEN_LIMIT, TOO_LONG
+from nyashell.models.adapters.sdk import SdkAdapter
 from nyashell.models.task import Message, ModelError, OnPart, Part, Result, Task, ToolCall
 
 _MAX_TOKENS = 16_000
 _MODELS_WITHOUT_ADAPTIVE_THINKING = re.compile(r"claude-(?:3|[a-z]+-4(?:-[0-5]\b|-\d{8}|$))")
+_THINKING_BUDGETS = {"minimal": 1024, "low": 2048, "medium": 6000}
+_LARGEST_BUDGET = 12_000
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _DELTA_FIELDS = ("text", "thinking", "signature", "partial_json")
 
 
-def create(provider: Provider) -> "MessagesAdapter":
-    return MessagesAdapter(provider)
+class MessagesAdapter(SdkAdapter):
+    client_type = AsyncAnthropic
+    stream_type = AsyncStream[Any]
+    models_path = "/v1/models"
+    page_parameter = "after_id"
 
-
-class MessagesAdapter:
-    def __init__(self, provider: Provider) -> None:
-        self._provider = provider
-        self._client = AsyncAnthropic(**client_options(provider))
-
-    async def complete(self, model: str, task: Task, on_part: OnPart) -> Result:
-        request: dict[str, Any] = {
+    def encode(self, model: str, task: Task) -> Request:
+        limit = task.parameters.max_output_tokens or _MAX_TOKENS
+        body: dict[str, Any] = {
             "model": model,
             "system": task.system,
             "messages": _encode(task.messages),
-            "max_tokens": _MAX_TOKENS,
+            "max_tokens": limit,
             "cache_control": {"type": "ephemeral"},
             "stream": True,
+            **_thinking(model, task.parameters.reasoning_effort, limit),
         }
-        if not _MODELS_WITHOUT_ADAPTIVE_THINKING.match(model):
-            request["thinking"] = {"type": "adaptive", "display": "summarized"}
+        if task.parameters.temperature is not None and "thinking" not in body:  # the two do not go together
+            body["temperature"] = task.parameters.temperature
         if task.tools:
-            request["tools"] = [
+            body["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
                 for tool in task.tools
             ]
-        with translated_errors(self._provider):
-            stream = await self._client.post(
-                "/v1/messages", body=request, cast_to=object, stream=True, stream_cls=AsyncStream[Any]
-            )
-            async with stream:
-                return await _read(stream, on_part)
+        return Request("/v1/messages", body)
 
-    async def close(self) -> None:
-        await self._client.close()
+    async def send(self, request: Request, on_part: OnPart) -> Result:
+        async with self._events(request) as events:
+            return await _read(events, on_part)
+
+
+def _thinking(model: str, effort: str | None, limit: int) -> dict[str, Any]:
+    if effort == "none":
+        return {}
+    if not _MODELS_WITHOUT_ADAPTIVE_THINKING.match(model):
+        level = {"output_config": {"effort": effort.replace("minimal", "low")}} if effort else {}
+        return {"thinking": {"type": "adaptive", "display": "summarized"}, **level}
+    budget = min(_THINKING_BUDGETS.get(effort, _LARGEST_BUDGET), limit * 3 // 4) if effort else 0
+    return {"thinking": {"type": "enabled", "budget_tokens": budget}} if budget >= 1024 else {}
 
 
 def _encode(messages: Sequence[Message]) -> list[dict[str, Any]]:
@@ -61,7 +69,13 @@ def _encode(messages: Sequence[Message]) -> list[dict[str, Any]]:
         if message.role == "tool":
             blocks = [{"type": "tool_result", "tool_use_id": message.call_id, "content": message.content}]
         else:
-            blocks = message.replay or [{"type": "text", "text": message.content}]
+            blocks = message.replay or [
+                *([{"type": "text", "text": message.content}] if message.content.strip() else []),
+                *(
+                    {"type": "tool_use", "id": call.id, "name": call.name, "input": call.parsed()}
+                    for call in message.tool_calls
+                ),
+            ]
         role = "assistant" if message.role == "assistant" else "user"
         if not turns or turns[-1]["role"] != role:
             turns.append({"role": role, "content": []})
@@ -69,7 +83,7 @@ def _encode(messages: Sequence[Message]) -> list[dict[str, Any]]:
     return turns
 
 
-async def _read(stream: AsyncStream[Any], on_part: OnPart) -> Result:
+async def _read(stream: AsyncIterator[dict[str, Any]], on_part: OnPart) -> Result:
     blocks: dict[int, dict[str, Any]] = {}
     counts: dict[str, Any] = {}
     stop_reason = None
@@ -88,9 +102,12 @@ async def _read(stream: AsyncStream[Any], on_part: OnPart) -> Result:
             case "message_delta":
                 counts |= {name: count for name, count in (event.get("usage") or {}).items() if count}
                 stop_reason = event["delta"].get("stop_reason")
+    if stop_reason == "max_tokens":
+        raise ModelError(TOKEN_LIMIT, "limit")
+    if stop_reason == "model_context_window_exceeded":
+        raise ModelError(TOO_LONG, "overflow")
     if stop_reason not in ("end_turn", "tool_use", "stop_sequence"):
-        problem = {None: CUT_OFF, "max_tokens": TOKEN_LIMIT}
-        raise ModelError(problem.get(stop_reason, f"stopped early: {stop_reason}"))
+        raise ModelError(f"stopped early: {stop_reason}" if stop_reason else CUT_OFF)
     content = [block for block in blocks.values() if block.get("text") != ""]  # empty text is refused
     calls = tuple(_finish_call(block) for block in content if block["type"] == "tool_use")
     text = "".join(block.get("text", "") for block in content)
@@ -100,5 +117,6 @@ async def _read(stream: AsyncStream[Any], on_part: OnPart) -> Result:
 
 def _finish_call(block: dict[str, Any]) -> ToolCall:
     arguments = block.pop("partial_json", "") or json.dumps(block.get("input") or {})
-    block["input"] = json.loads(arguments)
-    return ToolCall(block["id"], block["name"], arguments)
+    call = ToolCall(block["id"], block["name"], arguments)
+    block["input"] = call.parsed()
+    return call

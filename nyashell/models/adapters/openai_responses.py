@@ -1,56 +1,58 @@
 """OpenAI's Responses API, with nothing stored on its side."""
 
+from collections.abc import AsyncIterator
 from typing import Any
 
 from openai import AsyncOpenAI, AsyncStream
 
 from nyashell.events import Usage
-from nyashell.models.adapters.sdk import CUT_OFF, TOKEN_LIMIT, client_options, translated_errors
-from nyashell.models.routing import Provider
+from nyashell.models.adapters import Request
+from nyashell.models.adapters.faults import CUT_OFF, TOKEN_LIMIT, failure_in_stream
+from nyashell.models.adapters.sdk import SdkAdapter
 from nyashell.models.task import Message, ModelError, OnPart, Part, Result, Task, ToolCall
 
 _MODELS_WITHOUT_REASONING = ("gpt-3", "gpt-4", "chatgpt")
 
 
-def create(provider: Provider) -> "ResponsesAdapter":
-    return ResponsesAdapter(provider)
+class ResponsesAdapter(SdkAdapter):
+    client_type = AsyncOpenAI
+    stream_type = AsyncStream[Any]
 
-
-class ResponsesAdapter:
-    def __init__(self, provider: Provider) -> None:
-        self._provider = provider
-        self._client = AsyncOpenAI(**client_options(provider))
-
-    async def complete(self, model: str, task: Task, on_part: OnPart) -> Result:
-        request: dict[str, Any] = {
+    def encode(self, model: str, task: Task) -> Request:
+        body: dict[str, Any] = {
             "model": model,
             "instructions": task.system,
             "input": [item for message in task.messages for item in _encode(message)],
             "store": False,
             "stream": True,
+            "temperature": task.parameters.temperature,
+            "max_output_tokens": task.parameters.max_output_tokens,
+            "prompt_cache_key": task.metadata.get("conversation"),
         }
         if not model.startswith(_MODELS_WITHOUT_REASONING):
-            request["reasoning"] = {"summary": "auto"}
+            effort = task.parameters.reasoning_effort
+            body["reasoning"] = {"summary": "auto"} | ({"effort": effort} if effort else {})
         if task.tools:
-            request["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in task.tools]
-        with translated_errors(self._provider):
-            stream = await self._client.post(
-                "/responses", body=request, cast_to=object, stream=True, stream_cls=AsyncStream[Any]
-            )
-            async with stream:
-                return await _read(stream, on_part)
+            body["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in task.tools]
+        return Request("/responses", {name: value for name, value in body.items() if value is not None})
 
-    async def close(self) -> None:
-        await self._client.close()
+    async def send(self, request: Request, on_part: OnPart) -> Result:
+        async with self._events(request) as events:
+            return await _read(events, on_part)
 
 
 def _encode(message: Message) -> list[dict[str, Any]]:
     if message.role == "tool":
         return [{"type": "function_call_output", "call_id": message.call_id, "output": message.content}]
-    return message.replay or [{"type": "message", "role": message.role, "content": message.content}]
+    text = [{"type": "message", "role": message.role, "content": message.content}] if message.content else []
+    calls = [
+        {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+        for call in message.tool_calls
+    ]
+    return message.replay or text + calls
 
 
-async def _read(stream: AsyncStream[Any], on_part: OnPart) -> Result:
+async def _read(stream: AsyncIterator[dict[str, Any]], on_part: OnPart) -> Result:
     text: list[str] = []
     items: list[dict[str, Any]] = []
     usage = None
@@ -69,10 +71,11 @@ async def _read(stream: AsyncStream[Any], on_part: OnPart) -> Result:
                 usage = event["response"].get("usage") or {}
             case "response.incomplete":
                 reason = (event["response"].get("incomplete_details") or {}).get("reason")
-                raise ModelError(TOKEN_LIMIT if reason == "max_output_tokens" else f"stopped early: {reason}")
+                if reason == "max_output_tokens":
+                    raise ModelError(TOKEN_LIMIT, "limit")
+                raise ModelError(f"stopped early: {reason}")
             case "response.failed" | "error":
-                error = event.get("response", {}).get("error") or event
-                raise ModelError(f"the server failed: {error.get('message')}", transient=True)
+                raise failure_in_stream(event.get("response", {}).get("error") or event)
     if usage is None:
         raise ModelError(CUT_OFF)
     calls = tuple(

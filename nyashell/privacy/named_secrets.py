@@ -1,0 +1,95 @@
+"""Judges a name and its value: DB_PASSWORD=hunter2 is a secret, token_ttl=3600 is not."""
+
+import functools
+import re
+from typing import Literal
+
+from nyashell.privacy.rules import before, value_of
+
+TRIGGERS = "pass|pw|secret|token|key|auth|cred|sig|session|sessid|salt|psk|pin|jwt|bearer|_pat|otp"
+
+_CERTAIN = re.compile(
+    r"(?:passw(?:or)?d|pass_?phrase|passcode|secret|(?<!page_)(?<!next_)(?<!unexpected_)token|credentials?"
+    r"|(?:^|_|db|ssh|require|store|key|root|admin|user|bind)(?<!proxy_)(?<!cgi_)(?:pass|pwd?)"
+    r"|(?:^|_|master)(?:auth|creds|psk|pin|otp|jwt|pat|salt)|sess(?:ion)?id"
+    r"|(?:api|app|access|account|auth|private|secret|signing|encryption|master|licen[sc]e|client|admin"
+    r"|service|shared|subscription|deploy|session|hmac|aes|ssh|tls|unseal)_?key)"
+    r"(?:_?(?:\d+|value|base|data|hash|b64|base64|prod|production|staging|dev|test|live|old|new))?$"
+)
+_POSSIBLE = re.compile(
+    r"passw|secret|token|credential|(?:^|_)(?:keys?|pass|auth|sig|signature|session|bearer)(?:_|$)"
+)
+_HARMLESS = re.compile(
+    r"(?:_(?:file|path|dir|name|ref|type|url|uri|endpoint|arn|sock|user|username|host|at|version|fingerprint)"
+    r"|(?<!session)(?<!secret)_id"
+    r"|(?:public|pub|primary|foreign|cache|partition|sort|routing|idempotency|object|host|gpg)_?key"
+    r"|(?:page|next|continuation)_token)$"
+)
+# A variable's name or a file's path only says where the secret is, and diagnosis needs that.
+_POINTER = re.compile(
+    r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*\}|<[\w -]*>?|\[[A-Za-z ]*\]?|`.*"
+    r"|(?:~|\.{0,2}|\$\w+)(?:/[a-z_.][\w.-]*)+/?|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|gpg|pub|py|go|js)"
+    r"|[A-Za-z_][A-Za-z_.]*(?:\(\)?|[(\[][\"'].*|\([a-z_.]+[,)]?)|(?:self|this|os|args|config|settings|var|process)\..*"
+)
+_NO_VALUE = re.compile(
+    r"(?i)(?:true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int|bool"
+    r"|optional|command|permission|invalid|expired|missing|required|error|failed|failure|success|denied|unknown"
+    r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|redacted|sorry|the|is|was)[.:!,)]?"
+)
+_WORDS = re.compile(r"[A-Za-z]?[a-z]*(?:[ _./:-]+[A-Za-z]?[a-z]*\d{0,4})*|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}")
+_NAME_BACKWARDS = re.compile(r"[\w.-]*", re.ASCII)
+
+
+@functools.lru_cache(maxsize=4096)
+def secrecy(name: str) -> Literal["certain", "possible", "none"]:
+    words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|[.-]", "_", name).lower().strip("_")
+    if _HARMLESS.search(words):
+        return "none"
+    if _CERTAIN.search(words) or (name.isupper() and words.endswith("_key")):
+        return "certain"
+    return "possible" if _POSSIBLE.search(words) else "none"
+
+
+def is_real(value: str) -> bool:
+    """Whether it is the thing itself, and not a reference to it or a word about it."""
+    return not (_NO_VALUE.fullmatch(value) or _POINTER.fullmatch(value))
+
+
+def is_distinctive(value: str) -> bool:
+    """Whether it is unlike any word, number or date."""
+    return len(value) >= 6 and not _WORDS.fullmatch(value)
+
+
+def is_secret(name: str, value: str) -> bool:
+    level = secrecy(name)
+    if level == "possible":
+        plain = bool(re.search(r"[ :]|[a-z]{3}/[a-z]{3}", value)) or value.isalpha()
+        return len(value) >= 16 and not plain and is_distinctive(value) and is_real(value)
+    return level == "certain" and is_real(value)
+
+
+def accepts_pair(found: re.Match[str]) -> bool:
+    """``found`` has the groups ``name``, from the trigger on, and ``link``, then the value."""
+    lead = before(found, 60)
+    cut = len(lead) - _NAME_BACKWARDS.match(lead[::-1]).end()  # type: ignore[union-attr]
+    name, lead, value = lead[cut:] + found["name"], lead[:cut], value_of(found)
+    if not is_secret(name, value):
+        return False
+    link, quoted = found["link"].strip(), found.lastgroup not in ("bare", "phrase")
+    if not link or link in ("is", "was", "to"):
+        if name.startswith("-"):
+            return not value.startswith("-") and (quoted or not value.isalpha() or "pass" in name)
+        if "_" in name or name.lower() in ("requirepass", "masterauth"):
+            return is_distinctive(value) or (value.isdecimal() and len(value) > 5)
+        return is_distinctive(value) and ("pass" in name.lower() or len(value) >= 12)
+    if link != ":" or quoted:
+        return True
+    if name == "PASS" or lead.endswith("/"):  # a test's result, or a file that a complaint is about
+        return False
+    if name.lower() in ("auth", "passwd", "pass", "pwd") or lead.rpartition("\n")[2].strip(
+        " \t-{,#|>0123456789"
+    ):
+        # In a sentence, "cannot get token: connection refused" names a cause.
+        last = found.string[found.end() : found.end() + 1] in ("", "\n", "\r", ",", "}")
+        return is_distinctive(value) or (last and " " not in value)
+    return True

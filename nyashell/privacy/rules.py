@@ -1,0 +1,64 @@
+"""Finds values in text in one pass: a rule's expression is tried only where one of its triggers stands."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
+
+Span = tuple[int, int, str]  # start, end, kind
+
+
+class Rule(NamedTuple):
+    kind: str
+    triggers: str  # in lower case, parted by |
+    expression: str  # matched where the trigger starts; the last group that took part is the value
+    example: str  # «» surround the value; each example runs as a test
+    accepts: Callable[[re.Match[str]], bool] | None = None
+
+
+class Finder:
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        by_trigger: dict[str, list[tuple[re.Pattern[str], Rule]]] = {}
+        for rule in rules:
+            expression = re.compile(rule.expression, re.ASCII | re.IGNORECASE)
+            for trigger in rule.triggers.split("|"):
+                by_trigger.setdefault(trigger, []).append((expression, rule))
+        self._triggers = AhoCorasick(by_trigger)
+        self._rules = list(by_trigger.values())
+
+    def find(self, text: str) -> Iterator[Span]:
+        taken_from = taken_to = 0
+        for index, position, _ in self._triggers.find_matches_as_indexes(lowered(text), overlapping=True):
+            if taken_from <= position < taken_to:
+                continue
+            for expression, rule in self._rules[index]:
+                found = expression.match(text, position)
+                if found and (not rule.accepts or rule.accepts(found)):
+                    taken_from, taken_to = found.span(found.lastindex or 0)
+                    yield taken_from, taken_to, rule.kind
+                    break
+
+
+def lowered(text: str) -> str:
+    """In lower case, with every character where it was."""
+    return text.replace("\u0130", "I").lower()  # the one letter whose lower case is longer
+
+
+@functools.cache
+def _outline_table(characters: bytes) -> bytes:
+    return bytes(120 if bytes([code]).isalnum() or code in characters else 32 for code in range(256))
+
+
+def outline(text: str, characters: bytes) -> bytes:
+    """An x for each letter, digit or one of ``characters``, a space for the rest. Far faster to search."""
+    return text.encode("ascii", "replace").translate(_outline_table(characters))
+
+
+def before(found: re.Match[str], length: int) -> str:
+    return found.string[max(found.start() - length, 0) : found.start()]
+
+
+def value_of(found: re.Match[str]) -> str:
+    return found[found.lastindex or 0]
