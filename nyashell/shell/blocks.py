@@ -1,5 +1,6 @@
 """Commands with their output, kept as bounded raw bytes until someone wants text."""
 
+import itertools
 import time
 from collections import deque
 from dataclasses import dataclass, field
@@ -8,9 +9,13 @@ from nyashell.shell.transcript import render_lines
 
 HEAD_BYTES = 1 << 20
 TAIL_BYTES = 11 << 20
+SEARCHED_BYTES = 64 << 20  # of what is lost; beyond that, the speed of the relay matters more
 SESSION_BYTES = 24 << 20
 SESSION_BLOCKS = 500
 _CHUNK_BYTES = 1 << 16
+_ALARMS = (b"fatal", b"panic", b"error", b"exception", b"failed")
+_RESCUED_LINES = 400
+_TRIES_PER_CHUNK = 20
 
 
 class Capture:
@@ -21,6 +26,7 @@ class Capture:
         self._tail: deque[bytearray] = deque()
         self.size = 0
         self.lost = 0
+        self._rescued: dict[bytes, bytes] = {}  # error lines from the lost part, by their shape
 
     def add(self, data: bytes) -> None:
         if len(self._head) < HEAD_BYTES:
@@ -31,18 +37,39 @@ class Capture:
             self._tail.append(bytearray(data))
         self.size += len(data)
         while self.size > HEAD_BYTES + TAIL_BYTES and self._tail:
-            dropped = len(self._tail.popleft())
-            self.size -= dropped
-            self.lost += dropped
+            dropped = self._tail.popleft()
+            self.size -= len(dropped)
+            self.lost += len(dropped)
+            if len(self._rescued) < _RESCUED_LINES and self.lost < SEARCHED_BYTES:
+                self._rescue(bytes(dropped + self._tail[0][:500] if self._tail else dropped))
+
+    def _rescue(self, chunk: bytes) -> None:
+        lowered = chunk.lower()
+        for word in _ALARMS:
+            end = 0
+            for _ in range(_TRIES_PER_CHUNK):
+                if (found := lowered.find(word, end)) < 0 or (end := chunk.find(b"\n", found)) < 0:
+                    break
+                if (start := chunk.rfind(b"\n", 0, found) + 1) and end - start < 1000:
+                    shape = lowered[start:end].translate(None, b"0123456789abcdef")
+                    self._rescued.setdefault(shape, chunk[start : end + 1])
 
     def lines(self) -> list[str]:
-        gap = f"\n[{self.lost:,} bytes of output were not kept]\n".encode() if self.lost else b""
-        return render_lines(b"".join([self._head, gap, *self._tail]))
+        if not self.lost:
+            return render_lines(b"".join([self._head, *self._tail]))
+        # Whole lines only: the redactor would not know half a secret.
+        head, tail = bytes(self._head).rpartition(b"\n")[0], b"".join(self._tail)
+        note = f"[{self.lost:,} bytes of output were not kept]"
+        rescued = render_lines(b"".join(self._rescued.values()))
+        if rescued:
+            rescued = ["[error lines from among them:]", *rescued, "[end of the part not kept]"]
+        return [*render_lines(head), note, *rescued, *render_lines(tail[tail.find(b"\n", 0, 4096) + 1 :])]
 
-    def last_lines(self, count: int) -> list[str]:
+    def last_lines(self, count: int, within: int = _CHUNK_BYTES) -> list[str]:
         """Costs the same however long the output is."""
-        recent = [self._head[-_CHUNK_BYTES:], *list(self._tail)[-2:]][-2:]
-        return render_lines(b"".join(recent)[-_CHUNK_BYTES:])[-count:] if count else []
+        recent = [self._head, *reversed(list(itertools.islice(reversed(self._tail), 2)))][-2:]
+        data = b"".join(part[-within:] for part in recent)[-within:]
+        return render_lines(data)[-count:] if count else []
 
 
 @dataclass(eq=False)
@@ -54,6 +81,7 @@ class Block:
     status: int | None = None  # None while running, or if the shell never said
     duration: float = 0.0
     started: float = field(default_factory=time.monotonic)
+    kept_out: bool = False  # the shell left it out of its history, so it is never stored
 
     @property
     def is_private(self) -> bool:
@@ -71,6 +99,9 @@ class BlockLog:
         self.recent: deque[Block] = deque()
         self._count = 0
         self._size = 0
+
+    def numbered(self, number: int) -> Block | None:
+        return next((block for block in self.recent if block.number == number), None)
 
     def add(self, block: Block) -> None:
         self._count += 1

@@ -1,38 +1,159 @@
 """Chooses the lines of some output that matter most, and says what it left out."""
 
+import itertools
+import math
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 MAX_LINE_LENGTH = 500
-_ERROR = re.compile(r"error|fatal|fail|panic|exception|traceback|denied|refused|not found|cannot")
+_LAST_LINES = 10  # kept however alike they are
+_ALIKE = 3  # lines of one shape that are shown before the rest are folded
+_NOTE_BYTES = 48
+
+# These read lower-case text. A word inside a path or a name, as in src/error.c, does not count.
+_TROUBLE = re.compile(
+    r"\b(?:(?P<fatal>fatal|panic(?:ked)?|traceback|segfault|segmentation fault|core dumped|out of memory"
+    r"|oom|killed|critical|emerg|caused by|abort(?:ed|ing)?|no space left|corrupt(?:ed)?|deadlock)"
+    r"|(?P<error>[a-z]*error|[a-z]*exception|err|fail(?:ed|ure|s)?|denied|refused|not found|no such|cannot"
+    r"|can't|could not|couldn't|unable to|timed out|undefined|invalid|unexpected|exceeded|unreachable"
+    r"|missing|mismatch|forbidden|unauthorized|assert(?:ion)?|conflict)"
+    r"|(?P<warning>warn(?:ing)?))\b(?![/-]|\.\w)|(?P<other>错误|失败|异常|エラー|失敗|ошибка|fehler|erreur)"
+)
+_WEIGHTS = {"fatal": 40.0, "error": 15.0, "other": 15.0, "warning": 2.0}
+# Where a number decides whether a line is bad news. Each starts with a literal, which keeps it quick.
+_NUMBERS = (
+    (re.compile(r" 0 (?:error|fail|warning)\w*"), " none"),
+    (re.compile(r"errors?\W{1,3}(?:0|null|nil|none)\b"), "none"),
+    (re.compile(r"fail\w*\W{1,3}0\b"), "none"),
+    (re.compile(r'" 5\d\d '), '" error '),
+    (re.compile(r"status\W{1,3}5\d\d\b"), "status error"),
+    (re.compile(r"exit\w*(?: with)? (?:code|status)\W{1,2}[1-9]"), "exit error "),
+)
+_VARYING = b"0123456789abcdef"  # counters, times, addresses and hashes
 
 
-def excerpt(lines: Sequence[str], limit: int) -> str:
-    """At most ``limit`` lines: the start, the end, and distinct error lines from between them."""
-    kept = set(range(len(lines))) if len(lines) <= limit else _choose(lines, limit)
-    shown, previous = [], -1
-    for index in [*sorted(kept), len(lines)]:
-        if index > previous + 1:
-            shown.append(f"[lines {previous + 2}-{index} left out]")
-        if index < len(lines):
-            shown.append(_clip(lines[index]))
-        previous = index
-    return "\n".join(shown)
+def excerpt(lines: Sequence[str], limit: int, max_bytes: int | None = None) -> str:
+    """At most ``limit`` lines. If some must go, the rest are numbered and the gaps are described."""
+    max_bytes = limit * MAX_LINE_LENGTH if max_bytes is None else max_bytes
+    if len(lines) <= limit:
+        whole = "\n".join(_fold_repeats(lines))
+        if len(whole.encode(errors="replace")) > max_bytes:
+            whole = "\n".join(map(_clip, whole.split("\n")))
+        if len(whole.encode(errors="replace")) <= max_bytes:
+            return whole
+    return _Selection(_without_keys(lines), limit, max_bytes).render() if lines else ""
 
 
-def _choose(lines: Sequence[str], limit: int) -> set[int]:
-    head = limit // 8
-    errors: dict[str, int] = {}
-    for index, line in enumerate(lines):
-        if _ERROR.search(line.lower()):
-            errors.setdefault(re.sub(r"\d+", "", line), index)
-    kept = set(range(head)) | set(list(errors.values())[: limit // 3])
-    return kept | set(range(len(lines) - (limit - len(kept)), len(lines)))
+def _fold_repeats(lines: Iterable[str]) -> Iterator[str]:
+    for line, run in itertools.groupby(lines):
+        count = len(list(run))
+        yield from [line] * count if count <= _ALIKE else [line, f"[the same line {count:,} times in all]"]
+
+
+def _without_keys(lines: Sequence[str]) -> Sequence[str]:
+    """The redactor knows a private key by its first line, which a selection could leave out."""
+    cleaned = list(lines)
+    for start in [index for index, line in enumerate(lines) if "PRIVATE KEY" in line and "-BEGIN " in line]:
+        for index in range(start + 1, min(start + 120, len(lines))):
+            if "-----" in lines[index]:
+                break
+            cleaned[index] = re.sub(r"[A-Za-z0-9+/]{16,}=*", "[part of a key]", lines[index])
+    return cleaned
+
+
+class _Selection:
+    def __init__(self, lines: Sequence[str], limit: int, max_bytes: int) -> None:
+        self._lines = lines
+        self._limit, self._max_bytes = limit, max_bytes
+        self._kept: dict[int, str] = {}
+        self._rows, self._bytes = 1, _NOTE_BYTES
+        text = "\n".join([line.replace("\n", " ") for line in lines]).lower()
+        for pattern, meaning in _NUMBERS:
+            text = pattern.sub(meaning, text)
+        self._lowered = text.split("\n")
+        self._shapes = text.encode(errors="replace").translate(None, _VARYING).split(b"\n")
+        self._counts = Counter(self._shapes)
+
+    def render(self) -> str:
+        ranked, count = self._ranked(), len(self._lines)
+        troubles = [index for index, weight in ranked if weight >= _WEIGHTS["error"]]
+        self._keep([count - 1, *troubles[:3], 0], 1.0)
+        self._keep(self._varied(range(count - 1, -1, -1), _LAST_LINES), 0.3)
+        self._keep(self._varied(range(count), 0), 0.4)
+        self._keep((index + step for index in troubles[:3] for step in (1, -1, 2, 3, -2, 4, 5)), 0.55)
+        self._keep((index for index, _ in ranked), 0.9)
+        self._keep(self._varied(range(count - 1, -1, -1), _LAST_LINES), 1.0)
+        rows, previous = [], -1
+        for index in [*sorted(self._kept), count]:
+            if index > previous + 1:
+                rows.append(self._gap(previous + 1, index))
+            if index < count:
+                rows.append(self._kept[index])
+            previous = index
+        return "\n".join(rows)
+
+    def _ranked(self) -> list[tuple[int, float]]:
+        """The first line of each shape and how alarming it is, the most telling first."""
+        first = dict(zip(reversed(self._shapes), range(len(self._shapes) - 1, -1, -1), strict=True))
+        words = {shape: shape[:MAX_LINE_LENGTH].split() for shape in first}
+        spread = Counter(itertools.chain.from_iterable(words.values()))
+        novelty = {word: 1 / count for word, count in spread.items()}.__getitem__
+        is_common = {word for word, count in spread.items() if count > len(first) / 50 + 2}.__contains__
+        # Lines that differ only in their rare words, such as a file's name, are one family.
+        families: dict[object, list[tuple[float, int, float]]] = defaultdict(list)
+        for shape, index in first.items():
+            found = _TROUBLE.finditer(self._lowered[index])
+            weight = max([_WEIGHTS[match.lastgroup or ""] for match in found], default=0.0)
+            score = (weight + min(sum(map(novelty, words[shape])), 8)) / (1 + math.log10(self._counts[shape]))
+            families[weight, *filter(is_common, words[shape])].append((-score, index, weight))
+        scored = sorted(
+            (score / place, index, weight)
+            for members in families.values()
+            for place, (score, index, weight) in enumerate(sorted(members)[: self._limit], start=1)
+        )
+        return [(index, weight) for _, index, weight in scored[: self._limit]]
+
+    def _varied(self, indexes: range, exempt: int) -> Iterator[int]:
+        seen: Counter[bytes] = Counter()
+        for place, index in enumerate(indexes[: 20 * self._limit]):
+            shape = self._shapes[index]
+            seen[shape] += 1
+            if place < exempt or seen[shape] <= _ALIKE or self._counts[shape] <= 3 * _ALIKE:
+                yield index
+
+    def _keep(self, indexes: Iterable[int], share: float) -> None:
+        """Add lines until that share of the room is used. The notes for the gaps take room too."""
+        for index in indexes:
+            if index in self._kept or not 0 <= index < len(self._lines):
+                continue
+            row = f"{index + 1}| {_clip(self._lines[index])}"
+            notes = 1 - sum(i in self._kept or not 0 <= i < len(self._lines) for i in (index - 1, index + 1))
+            rows = self._rows + 1 + notes
+            size = self._bytes + len(row.encode(errors="replace")) + 1 + notes * _NOTE_BYTES
+            if rows > max(self._limit * share, min(self._limit, 2)) or size > self._max_bytes * share:
+                return
+            self._kept[index], self._rows, self._bytes = row, rows, size
+
+    def _gap(self, start: int, end: int) -> str:
+        note = f"line {end} left out" if end == start + 1 else f"lines {start + 1}-{end} left out"
+        shape, count = Counter(self._shapes[start:end]).most_common(1)[0]
+        examples = [index for index in self._kept if self._shapes[index] == shape]
+        if count > 1 and examples:
+            note += f"; {count:,} like line {min(examples, key=lambda index: abs(index - start)) + 1}"
+        return f"[{note}]"
 
 
 def _clip(line: str) -> str:
+    """The start of a long line, with its first trouble or else its end."""
     if len(line) <= MAX_LINE_LENGTH:
         return line
-    # At a word's edge, because the redactor would not know half a secret.
-    kept = re.sub(r"[\w+/=.-]{1,200}$", "", line[:MAX_LINE_LENGTH])
-    return f"{kept} [{len(line) - len(kept):,} characters left out]"
+    half = MAX_LINE_LENGTH // 2
+    trouble = _TROUBLE.search(line.lower(), half)
+    start = max(min(trouble.start() - half // 3 if trouble else len(line), len(line) - half), half)
+    # At the edges of words, because the redactor would not know half a secret, or one without its name.
+    head = re.sub(r"[^\s,\u2e80-\uffff]+$", "", line[:half])
+    rest = re.sub(r"^[^,\s\u2e80-\uffff]*(?:\s+[^\s,]{12,})?", "", line[start : start + half])
+    if start + half < len(line):
+        rest = re.sub(r"[^\s,\u2e80-\uffff]+$", "", rest) + "[…]"
+    return f"{head}[{len(line) - len(head) - len(rest):,} characters left out]{rest}"

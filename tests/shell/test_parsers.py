@@ -2,7 +2,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nyashell.shell.blocks import HEAD_BYTES, TAIL_BYTES, Capture
-from nyashell.shell.excerpt import excerpt
 from nyashell.shell.marks import Mark, MarkParser
 from nyashell.shell.transcript import render_lines
 
@@ -50,9 +49,15 @@ def test_capture_is_bounded_and_states_its_loss():
     assert f"[{capture.lost:,} bytes of output were not kept]" in lines
 
 
-def test_an_excerpt_keeps_an_error_from_the_middle():
-    lines = [f"compiling unit {number}" for number in range(6000)]
-    lines[3210] = "FATAL: disk quota exceeded"
-    text = excerpt(lines, 100)
-    assert "left out]\nFATAL: disk quota exceeded\n[lines 3212-" in text
-    assert len(text.splitlines()) <= 103
+def test_an_error_line_outlives_the_output_around_it():
+    capture = Capture()
+    chunk = (b"fine " * 40 + b"\n") * 300
+    for data in [*[chunk] * 50, b"FATAL: quota exceeded\n", *[chunk] * 250]:
+        capture.add(data)
+    assert capture.lost
+    assert "FATAL: quota exceeded" in capture.lines()
+
+
+def test_a_display_that_redraws_several_lines_keeps_its_last_frame():
+    frames = [b"\x1b[2K\ra: %d%%\n\x1b[2K\rb: %d%%\n" % (n, n) for n in (100, 50, 7)]
+    assert render_lines(b"pull\n" + b"\x1b[2A".join(frames) + b"done\n") == ["pull", "a: 7%", "b: 7%", "done"]
