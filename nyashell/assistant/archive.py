@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import time
 from collections import deque
 from collections.abc import Callable
@@ -18,6 +19,13 @@ from nyashell.store.journal import Journal
 
 T = TypeVar("T")
 _PRUNE_EVERY = 3600.0
+_UNRECORDED = re.compile(r"^<unrecorded>$.*?(?:^</unrecorded>$|\Z)", re.MULTILINE | re.DOTALL)
+_LEFT_OUT = "[kept out of history]"
+
+
+def unrecorded(text: str) -> str:
+    """Marks evidence that may go to a model, but not to the disk."""
+    return f"<unrecorded>\n{text.replace('</unrecorded>', '')}\n</unrecorded>"
 
 
 class Archive:
@@ -32,6 +40,7 @@ class Archive:
         self._next_prune = 0.0
         self._task_id = ""
         self.journal: Journal | None = None  # the current turn's
+        self.unrecorded_commands: frozenset[str] = frozenset()  # an answer or a card may repeat them
 
     def call(self, function: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._worker.submit(function, *arguments))
@@ -70,6 +79,9 @@ class Archive:
         await self.call(self._worker.shutdown, False)
 
     def _mask(self, text: str) -> str:
+        text = _UNRECORDED.sub(_LEFT_OUT, text)
+        for command in self.unrecorded_commands:
+            text = text.replace(command, _LEFT_OUT)
         return self._redactor.redact(text).encode(errors="replace").decode()
 
     def _write(self, entry: tuple[str, str, StoredMessage]) -> None:

@@ -1,77 +1,166 @@
 """Answers a question from what is on the terminal, with a model or else offline."""
 
 import asyncio
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from nyashell.assistant import evidence
-from nyashell.assistant.cards import Proposal, find_proposals
+from nyashell.assistant import evidence, locations, mentions
+from nyashell.assistant.cards import Proposal, find_proposals, is_same_command
 from nyashell.assistant.context import Context
-from nyashell.assistant.diagnosis import Failure, Finding, diagnose
+from nyashell.assistant.diagnosis import EXAMINED_LINES, Failure, Finding, diagnose
+from nyashell.assistant.files import Text
 from nyashell.assistant.turn import NO_MODEL, Turn
 from nyashell.config.loading import SettingsError
 from nyashell.events import Card, Delta, Emit, Notice
+from nyashell.models.task import ModelError
+from nyashell.risk.verdict import Level
 from nyashell.shell import queries
 from nyashell.shell.blocks import Block
+from nyashell.shell.trouble import went_wrong
 from nyashell.tools.judge import judge
 
-_DIAGNOSED_LINES = 20
+_ONE_COMMAND = (
+    "The user's words describe a command. Reply with that one command in a fenced block, and no prose."
+)
 
 
-async def ask(context: Context, question: str, emit: Emit, attached: str = "") -> None:
+class Extras(NamedTuple):
+    """What a question may bring besides its words."""
+
+    piped: Text | None = None
+    files: Sequence[str] = ()
+    tail: int | None = None
+    one_command: bool = False  # the answer is to replace the words in the editor
+
+
+async def ask(context: Context, question: str, emit: Emit, extras: Extras | None = None) -> None:
     """An empty question asks about the last failure, or else the last output."""
-    turn = Turn(context, emit)
+    extras = extras or Extras()
     block = evidence.focus_block(context.shell.blocks) if context.shell else None
-    question = question or _default_question(block)
-    await turn.play("ask", question, lambda: _answer(turn, question, block, attached))
+    turn = Turn(context, emit)
+    if not question and block:
+        context.conversation.sent_blocks.discard(block.number)  # it may be far back, or summarised
+    text = question or _default_question(block, extras)
+    await turn.play("ask", text, _Answer(turn, text, block, extras, is_typed=bool(question)).give)
 
 
-def _default_question(block: Block | None) -> str:
+def _default_question(block: Block | None, extras: Extras) -> str:
     if not block:
-        return "What can you help me with?"
-    command = block.command.partition("\n")[0]
-    return f"Why did `{command}` fail?" if block.status else f"Explain the output of `{command}`."
+        names = [*extras.files, *["the piped input"] * bool(extras.piped)]
+        return f"Explain {', '.join(names)}." if names else "What can you help me with?"
+    first_line = block.command.partition("\n")[0][:200]
+    command = f"command {block.number}" if block.kept_out else f"`{first_line}`"
+    return f"Why did {command} fail?" if block.status else f"Explain the output of {command}."
 
 
-async def _answer(turn: Turn, question: str, block: Block | None, attached: str) -> None:
-    context = turn.context
-    is_news = block and (block.number not in context.conversation.sent_blocks or not turn.route)
-    finding = await _diagnose(context, block) if block and block.status and is_news else None
-    if not (turn.route or context.shell):
-        raise SettingsError(f"no model is set up. {NO_MODEL}")
-    sections = [attached]
-    if context.shell:
-        limit = turn.settings.ask.context_lines
-        sections.append(await evidence.gather(context.shell, context.conversation, limit))
-        if finding and limit:
-            sections.append(f"A local check suggests: {finding.cause}")
-    turn.record_question(question, "\n\n".join(filter(None, sections)))
-    if turn.route:
-        answer = await turn.consult("ask", context.conversation.for_model())
-        await _offer(turn, find_proposals(answer.content))
-    else:
-        await _answer_offline(turn, block, finding)
-    turn.finish()
+class _Answer:
+    def __init__(
+        self, turn: Turn, question: str, block: Block | None, extras: Extras, is_typed: bool
+    ) -> None:
+        self._turn, self._context = turn, turn.context
+        self._question, self._is_typed = question, is_typed
+        self._block = block
+        self._extras = extras
+
+    async def give(self) -> None:
+        turn, context, shell = self._turn, self._context, self._context.shell
+        if not turn.route and (self._extras.one_command or not shell):
+            raise SettingsError(f"no model is set up. {NO_MODEL}")
+        named = await mentions.attach(context, self._question, turn.settings)
+        for note in named.notes:
+            turn.emit(Notice(note))
+        block = self._block = named.blocks[0] if named.blocks else self._block
+        if block and block.status and (block.kept_out or block.is_private):
+            context.archive.unrecorded_commands |= {block.command.strip()}
+        is_news = block and (named.blocks or block.number not in context.conversation.sent_blocks)
+        finding = (
+            await self._diagnose(block) if block and block.status and (is_news or not turn.route) else None
+        )
+        turn.record_question(self._question, await self._evidence(named, finding))
+        if turn.route:
+            proposals = await self._consult(finding)
+        else:
+            proposals = self._answer_offline(block, finding)
+        last = list(shell.blocks.recent)[-1:] if shell else []
+        suspects = [*last, *named.blocks, *([block] if block and is_news else [])]
+        await self._offer(
+            proposals, [block.command for block in suspects if block.status and went_wrong(block)]
+        )
+        if not turn.route:
+            turn.emit(Notice(NO_MODEL))
+        turn.finish()
+
+    async def _evidence(self, named: mentions.Attachments, finding: Finding | None) -> str:
+        context, settings, extras = self._context, self._turn.settings, self._extras
+        texts = [await locations.read_file(context, settings, name, extras.tail) for name in extras.files]
+        limit = mentions.lines_allowed(settings)
+        sections = [
+            mentions.describe_text(text, limit, extras.tail) for text in [*texts, extras.piped] if text
+        ]
+        limit = settings.ask.context_lines
+        if context.shell:
+            # What the user names matters more than what happens to be recent.
+            share = limit // 4 if named.sections else limit
+            numbers = [block.number for block in named.blocks]
+            sections.append(await evidence.gather(context.shell, context.conversation, share, numbers))
+        sections.append(named.text)
+        if finding and (limit or named.blocks):
+            fix = f" A possible next step: `{finding.fix}`" if 0 < len(finding.fix) < 500 else ""
+            assert self._block
+            sections.append(evidence.about(self._block, f"A local check suggests: {finding.cause}{fix}"))
+        if not self._is_typed:
+            sections.append(_language_note(await context.variables(), bool(context.conversation.messages)))
+        return "\n\n".join(filter(None, [*sections, _ONE_COMMAND * extras.one_command]))
+
+    async def _diagnose(self, block: Block) -> Finding | None:
+        shell = self._context.shell
+        assert shell and block.status
+        lines = block.output.last_lines(EXAMINED_LINES)
+        if await evidence.is_sensitive(shell, block):
+            lines = evidence.own_complaints(block)  # a finding quotes the output
+        is_unknown = any(re.search("(?i)not found|unknown command", line) for line in lines)
+        commands = await queries.command_names(shell) if is_unknown else []
+        variables = await self._context.variables()
+        failure = Failure(block.command, block.status, block.directory, lines, commands, variables)
+        return await asyncio.to_thread(diagnose, failure)
+
+    async def _consult(self, finding: Finding | None) -> list[Proposal]:
+        try:
+            answer = await self._turn.consult("ask", self._context.conversation.for_model())
+        except ModelError:
+            if finding:
+                self._turn.emit(Notice(f"A local check suggests: {finding.cause}"))
+            raise
+        return find_proposals(answer.content, bare=self._extras.one_command)
+
+    def _answer_offline(self, block: Block | None, finding: Finding | None) -> list[Proposal]:
+        if finding:
+            text = finding.cause
+        elif block and block.status:
+            text = f"It exited with status {block.status}. Finding out why needs a model."
+        else:
+            text = "Nothing has failed lately, and other questions need a model."
+        self._turn.emit(Delta(self._turn.id, text))
+        return [Proposal(finding.fix)] if finding and finding.fix else []
+
+    async def _offer(self, proposals: list[Proposal], failed: list[str]) -> None:
+        shell, restore = self._context.shell, self._context.redactor.restore
+        fresh = [p for p in proposals if not any(is_same_command(restore(p.command), old) for old in failed)]
+        for number, (command, rating, safer) in enumerate(fresh, start=1):
+            verdict = (await judge(shell, restore(command))).with_model_rating(rating)
+            if verdict.level < Level.HIGH:
+                safer = ""
+            elif not safer or (await judge(shell, restore(safer))).level >= verdict.level:
+                safer = verdict.alternative  # the model's word that something is safer is not enough
+            reason, safer = (self._context.redactor.redact(text) for text in (verdict.reason, safer))
+            self._turn.emit(Card(number, command, str(verdict.level), reason))
 
 
-async def _answer_offline(turn: Turn, block: Block | None, finding: Finding | None) -> None:
-    if finding:
-        turn.emit(Delta(turn.id, finding.cause))
-        await _offer(turn, [Proposal(finding.fix)] if finding.fix else [])
-    elif block and block.status:
-        turn.emit(Delta(turn.id, f"It exited with status {block.status}. Finding out why needs a model."))
-    else:
-        turn.emit(Delta(turn.id, "Nothing has failed lately, and other questions need a model."))
-    turn.emit(Notice(NO_MODEL))
-
-
-async def _diagnose(context: Context, block: Block) -> Finding | None:
-    assert context.shell
-    commands = await queries.command_names(context.shell) if block.status == 127 else []
-    lines = block.output.last_lines(_DIAGNOSED_LINES)
-    failure = Failure(block.command, block.directory, lines, commands, await context.variables())
-    return await asyncio.to_thread(diagnose, failure)
-
-
-async def _offer(turn: Turn, proposals: list[Proposal]) -> None:
-    for number, (command, rating) in enumerate(proposals, start=1):
-        verdict = (await judge(turn.context.shell, command)).with_model_rating(rating)
-        turn.emit(Card(number, command, str(verdict.level), verdict.reason))
+def _language_note(variables: Mapping[str, str], has_history: bool) -> str:
+    """With no words of the user's to go by, the locale tells their language."""
+    locale = next(filter(None, map(variables.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    found = re.match(r"[a-z]{2,3}(?:_[A-Z]{2})?(?![a-zA-Z])", locale)
+    language = f"the language of the locale {found[0]}" if found else "English"
+    earlier = "the language of their earlier questions, or else " * has_history
+    return f"The user did not word this question. Answer in {earlier}{language}."

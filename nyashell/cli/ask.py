@@ -2,39 +2,45 @@
 
 import argparse
 import asyncio
+import os
+import select
+import stat
 import sys
 
-from nyashell.assistant.ask import ask
+from nyashell.assistant.ask import Extras, ask
 from nyashell.assistant.context import Context
 from nyashell.assistant.conversation import Conversation
+from nyashell.assistant.files import InputError, Text, read_stream, read_text
 from nyashell.cli.report import Report, warn
 from nyashell.cli.status import CommandError, Status
 from nyashell.config.loading import SettingsError, load_settings
-from nyashell.events import Emit
+from nyashell.events import Emit, Error
 from nyashell.repl.screen import Screen
-from nyashell.shell.blocks import Capture
-from nyashell.shell.excerpt import excerpt
 from nyashell.store import conversations
 from nyashell.store.database import StoreError
 
+_PIPED = "the piped input"
+_QUIET_SECONDS = 3.0
+
 
 def main(arguments: argparse.Namespace) -> int:
-    try:
-        piped = _piped_input(load_settings().ask.context_lines)
-        conversation = Conversation(*conversations.read(arguments.resume)) if arguments.resume else None
-    except SettingsError as error:
-        raise CommandError(str(error), Status.USAGE) from None
-    except StoreError as error:
-        raise CommandError(str(error)) from None
-    if not (arguments.question or piped):
-        raise CommandError("give a question, or pipe something in", Status.USAGE)
     report = Report(as_json=arguments.json, view=_terminal_view())
+    files = [name for name in arguments.file if name != "-"]
+    try:
+        conversation = Conversation(*conversations.read(arguments.resume)) if arguments.resume else None
+        piped = _piped_input(arguments.tail, optional=bool(files) and "-" not in arguments.file)
+    except (SettingsError, StoreError, InputError) as error:
+        report(Error("", str(error), "settings" if isinstance(error, SettingsError) else "model"))
+        return report.status
+    if not (arguments.question or piped or files):
+        raise CommandError("give a question or a --file, or pipe something in", Status.USAGE)
 
     async def answer() -> None:
         context = Context("ask", None, warn)
         context.model, context.conversation = arguments.model, conversation or context.conversation
+        report.archive = context.archive
         try:
-            await ask(context, " ".join(arguments.question) or "Explain this.", report, piped)
+            await ask(context, " ".join(arguments.question), report, Extras(piped, files, arguments.tail))
         finally:
             await context.close()
 
@@ -50,11 +56,17 @@ def _terminal_view() -> Emit | None:
     return EventView(Screen())
 
 
-def _piped_input(limit: int) -> str:
+def _piped_input(tail: int | None, optional: bool) -> Text | None:
     if not sys.stdin or sys.stdin.isatty():
-        return ""
-    capture = Capture()
-    while data := sys.stdin.buffer.read(1 << 16):
-        capture.add(data)
-    text = excerpt(capture.lines(), limit)
-    return text and f"Piped input:\n<output>\n{text}\n</output>"
+        return None
+    if tail and stat.S_ISREG(os.fstat(0).st_mode):
+        text = read_text(sys.stdin.buffer, _PIPED, load_settings().ask.max_file_bytes, tail)
+    else:
+        # CI jobs and ssh often leave a pipe open that nothing will ever write to.
+        if not select.select([0], [], [], _QUIET_SECONDS)[0]:
+            if optional:
+                warn("nothing came on standard input, so it is left out; --file - waits for it")
+                return None
+            warn("waiting for standard input; if there is none, add < /dev/null")
+        text = read_stream(iter(lambda: sys.stdin.buffer.read(1 << 16), b""), _PIPED, tail)
+    return text if text.lines else None

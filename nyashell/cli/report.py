@@ -1,15 +1,14 @@
 """Sends a turn's events to a terminal, a pipe or a JSON reader, and works out the exit status."""
 
-import dataclasses
 import itertools
 import json
-import time
 
+from nyashell.assistant.archive import Archive
 from nyashell.cli.status import Status
 from nyashell.events import Delta, Done, Emit, Error, Event, Notice
 from nyashell.repl.screen import Screen, visible
+from nyashell.store.journal import as_record
 
-FORMAT_VERSION = 1
 _ERROR_STATUS = {"model": Status.FAILED, "settings": Status.USAGE, "interrupted": Status.INTERRUPTED}
 
 
@@ -21,6 +20,8 @@ class Report:
         self._output = Screen(1)
         self._sequence = itertools.count()
         self.status = Status.FAILED
+        #: With one, each record is the journal's own, so a reader can resume from its sequence.
+        self.archive: Archive | None = None
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Done):
@@ -41,13 +42,8 @@ class Report:
                 self._view(event)
 
     def _write_json(self, event: Event) -> None:
-        record = {
-            "version": FORMAT_VERSION,
-            "event": event.name,
-            "sequence": next(self._sequence),
-            "time": time.time_ns() // 1_000_000,
-            "data": dataclasses.asdict(event),
-        }
+        journal = self.archive and self.archive.journal
+        record = journal.latest if journal else as_record(event, next(self._sequence))
         self._output.print(json.dumps(record))
 
 

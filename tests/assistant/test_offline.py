@@ -2,8 +2,6 @@
 
 import pytest
 
-from nyashell.assistant.diagnosis import Failure, diagnose
-
 
 @pytest.mark.parametrize(
     ("line", "cause", "card"),
@@ -33,12 +31,6 @@ def test_an_unknown_failure_gets_no_guess(home):
     terminal = home.start()
     terminal.run("(exit 9)")
     assert terminal.run("? why")[0] == "It exited with status 9. Finding out why needs a model."
-
-
-def test_a_file_that_cannot_be_read(tmp_path):
-    (tmp_path / "locked").touch()
-    finding = diagnose(Failure("cat locked", str(tmp_path), ["cat: locked: Permission denied"], [], {}))
-    assert finding.fix == "ls -ld locked"
 
 
 def test_the_agent_says_that_it_needs_a_model(home):

@@ -7,6 +7,7 @@ import importlib
 from dataclasses import dataclass
 
 from nyashell.assistant.context import Context
+from nyashell.assistant.conversation import Conversation
 from nyashell.repl.editor import Editor
 from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.lines import COLON_COMMANDS, Draft
@@ -43,6 +44,12 @@ class Prompt:
             if str(card.number) == number:
                 return self.context.redactor.restore(card.command)
         raise UsageError(f"the last answer has no card {number}")
+
+    async def delete_conversation(self, conversation_id: str) -> None:
+        deleted = await self.context.archive.forget(conversation_id)
+        if deleted == self.context.conversation.id:
+            self.context.conversation = Conversation()
+        self.say(f"Deleted {deleted}.")
 
     def say(self, text: str) -> None:
         self.screen.print(self.screen.paint(text, "dim"))

@@ -3,6 +3,7 @@
 from nyashell.repl.colon import Prompt, UsageError
 from nyashell.repl.lines import COLON_COMMANDS, PROMPT_HELP
 from nyashell.repl.view import wrap
+from nyashell.sessions.registry import other_sessions
 
 _LISTED = 20
 
@@ -29,6 +30,10 @@ async def on_blocks(prompt: Prompt, _: str) -> None:
 async def on_name(prompt: Prompt, name: str) -> None:
     if name and not (len(name) <= 32 and name.replace("-", "").replace("_", "").isalnum()):
         raise UsageError("a name is up to 32 letters, digits, - and _")
+    if name.isdecimal():
+        raise UsageError(f"@{name} would mean a block; put a letter in the name")
+    if any(record.name == name for record in other_sessions()):
+        raise UsageError(f"another session is called {name}")
     prompt.context.session = name or prompt.context.session
     prompt.say(f"This session is {prompt.context.session}.")
 

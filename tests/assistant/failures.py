@@ -1,0 +1,163 @@
+"""Real programs, made to fail in a scratch folder and against loopback servers.
+
+Each case is the command, the kind that explains it (None: the right answer is silence), a part of the
+cause or card, and what to run first. The labels are model-made.
+"""
+
+from typing import NamedTuple
+
+
+class Case(NamedTuple):
+    command: str
+    kind: str | None
+    says: str = ""
+    setup: str = ""
+    needs: str = ""  # a program beyond the base system; by default the command's first word, if it is one
+
+
+REPO = "git init -qb main; git config user.name t; git config user.email t@example.com; echo 1 >f; git add f; git commit -qm 1"  # noqa: E501
+REMOTE = f"{REPO}; git init -qb main --bare up; git remote add origin up; git push -qu origin main"
+BEHIND = f"{REMOTE}; git commit -qm 2 --allow-empty; git push -q; git reset -q HEAD~; git commit -qm 3 --allow-empty"  # noqa: E501
+FORKED = f"{REPO}; git switch -qc topic; echo 2 >f; git commit -qam 2; git switch -q main; echo 3 >f"
+KEY = "ssh-keygen -qt ed25519 -N '' -f key; chmod 644 key"
+SSH = "ssh -F /dev/null -o BatchMode=yes"
+URLOPEN = "python3 -c \"import urllib.request as r; r.urlopen('{}')\""
+
+CASES = [
+    Case("gti status", "unknown program", "git status", needs="git"),
+    Case("echo a | srot", "unknown program", "echo a | sort"),
+    Case("frobnicate-all", "unknown program", "not installed"),
+    Case("zsh -fc 'gerp x'", "unknown program", "`grep`"),
+    Case("fish -Nc 'gerp x'", "unknown program", "`grep`"),
+    Case("sh -c nosuchtool", "unknown program", "nosuchtool"),
+    Case("run.sh", "unknown program", "./run.sh", "echo : >run.sh; chmod +x run.sh"),
+    Case("./run.sh now", "no execute bit", "chmod +x ./run.sh && ./run.sh now", "echo : >run.sh"),
+    Case("zsh -fc ./run.sh", "no execute bit", "chmod +x ./run.sh", "echo : >run.sh"),
+    Case("fish -Nc ./run.sh", "no execute bit", "chmod +x ./run.sh", "echo : >run.sh"),
+    Case("./w.sh", "windows line endings", "sed -i", r"printf '#!/bin/sh\r\n:\r\n' >w.sh; chmod +x w.sh"),
+    Case("./w.sh", "windows line endings", "CRLF", r"printf '#!/usr/bin/env bash\r\n' >w.sh; chmod +x w.sh"),
+    Case("bash w.sh", "windows line endings", "CRLF", r"printf 'echo a\r\n\r\n' >w.sh"),
+    Case("bash w.sh", "windows line endings", "CRLF", r"printf 'for a in b; do\r\n:\r\ndone\r\n' >w.sh"),
+    Case("zsh -fc ./w.sh", "windows line endings", "CRLF", r"printf '#!/bin/sh\r\n' >w.sh; chmod +x w.sh"),
+    Case("./b.sh", "bad shebang", "/opt/none/bash", "echo '#!/opt/none/bash' >b.sh; chmod +x b.sh"),
+    Case("fish -Nc ./b.sh", "bad shebang", "/bin/bsh", "echo '#!/bin/bsh' >b.sh; chmod +x b.sh"),
+    Case("./b.py", "missing interpreter", "python9", "echo '#!/usr/bin/env python9' >b.py; chmod +x b.py"),
+    Case("./app", "wrong kind of binary", "file ./app", r"printf '\177ELF\0\0\0\1' >app; chmod +x app"),
+    Case("cat ntoes.txt", "missing file", "cat notes.txt", "touch notes.txt"),
+    Case("cd Docs", "missing file", "cd docs", "mkdir docs"),
+    Case("ls 'My Dosc/a'", "missing file", r"ls My\ Docs/a", "mkdir 'My Docs'; touch 'My Docs/a'"),
+    Case("python3 mian.py", "missing file", "python3 main.py", "touch main.py"),
+    Case("tar xf none.tar", "missing file", "none.tar"),
+    Case("./nothing.sh", "missing file", "does not exist"),
+    Case("python3 a.py", "missing file", "conf.ini", "echo 'open(\"conf.ini\")' >a.py"),
+    Case("cat locked", "permission denied", "ls -ld locked", "touch locked; chmod 0 locked"),
+    Case("touch shut/new", "permission denied", "ls -ld shut", "mkdir -m 555 shut"),
+    Case("cat d", "is a directory", "`d`", "mkdir d"),
+    Case("cp d e", "is a directory", "`d`", "mkdir d"),
+    Case("cd f", "not a directory", "`f`", "touch f"),
+    Case("mkdir d", "already exists", "`d`", "mkdir d"),
+    Case("rmdir d", "folder not empty", "ls -A d", "mkdir -p d/e"),
+    Case("tar xzf a.tgz", "not gzip", "", "echo '<html>' >a.tgz"),
+    Case("echo a >/dev/full", "full disk", "df -h"),
+    Case("dd if=/dev/zero of=/dev/full count=1", "full disk", "df -h"),
+    Case('python3 -c \'open("/dev/full", "wb", 0).write(b"a")\'', "full disk"),
+    Case("ulimit -n 20; python3 -c '[open(\"/dev/null\") for _ in range(99)]'", "too many open files"),
+    Case("ulimit -v 500000; python3 -c 'bytearray(1 << 32)'", "out of memory"),
+    Case("/bin/true $(printf %0200000d 1)", "too many arguments"),
+    Case("bash -uc 'echo $TARGET'", "unset variable", "TARGET"),
+    Case("bash -c 'echo a)'", "shell syntax", "`)`"),
+    Case("zsh -fc 'ls *.none'", "no match for a pattern", "*.none"),
+    Case("sh -c 'kill -KILL $$'", "killed", "SIGKILL"),
+    Case("sh -c 'kill -TERM $$'", "terminated", "SIGTERM"),
+    Case("python3 -c 'import ctypes; ctypes.string_at(0)'", "segmentation fault"),
+    Case("python3 -c 'import os; os.abort()'", "aborted"),
+    Case("set -o pipefail; yes | head -1", "broken pipe"),
+    Case("ulimit -f 1; head -c 9000 /dev/zero >big", "file size limit"),
+    Case("timeout 0.05 sleep 9", "timeout"),
+    Case("git stauts", "mistyped git subcommand", "git status"),
+    Case("git qqqqqq", "unknown git subcommand"),
+    Case("git status", "not a repository"),
+    Case("git push", "no remote", "", REPO),
+    Case("git push", "no upstream branch", "--set-upstream origin topic", f"{REMOTE}; git switch -qc topic"),
+    Case("git pull", "no tracking branch", "topic", f"{REMOTE}; git switch -qc topic"),
+    Case("git push", "rejected push", "git pull --rebase", BEHIND),
+    Case("git pull", "divergent branches", "", BEHIND),
+    Case("git push origin mian", "nothing to push by that name", "mian", REMOTE),
+    Case(
+        "git push origin main:new",
+        "push declined by the server",
+        "hook declined",
+        f"{REMOTE}; ln -s /bin/false up/hooks/pre-receive",
+    ),
+    Case("git merge topic", "merge conflict", "", f"{FORKED}; git commit -qam 3"),
+    Case("git rebase topic", "merge conflict", "", f"{FORKED}; git commit -qam 3"),
+    Case("git switch topic", "local changes in the way", "git stash && git switch topic", FORKED),
+    Case("git switch -c topic", "branch exists", "git switch topic", FORKED),
+    Case("git checkout nope", "unknown branch or path", "nope", REPO),
+    Case("git commit -m x", "nothing staged", "", f"{REPO}; echo 2 >f"),
+    Case("git add f", "git lock file", "index.lock", f"{REPO}; touch .git/index.lock"),
+    Case("git -c user.useConfigOnly=true commit --allow-empty -m x", "no git identity", "", "git init -q"),
+    Case("python3 -c 'import nosuchlib'", "missing Python module", "python3 -m pip install nosuchlib"),
+    Case("python3 -S -c 'import yaml'", "missing Python module", "pip install PyYAML"),
+    Case("python3 -m nosuchtool", "missing Python module", "nosuchtool"),
+    Case(
+        "python3 -c 'import inside'",
+        "missing Python module",
+        ".venv/bin/python -c",
+        "mkdir -p .venv/lib/python3/site-packages/inside",
+    ),
+    Case("python3 a.py", "Python syntax error", "line 2", r"printf 'a = 1\nif a\n' >a.py"),
+    Case("python3 -m pip install --no-index rich", "externally managed environment", needs="pip3"),
+    Case("node -e 'require(\"left-out\")'", "missing Node module", "npm install left-out"),
+    Case(
+        "node a.mjs",
+        "missing Node module",
+        "in package.json",
+        """echo 'import "@a/b/c"' >a.mjs; echo '{"dependencies": {"@a/b": "1"}}' >package.json""",
+    ),
+    Case("npm run biuld", "missing npm script", "biuld", "echo {} >package.json"),
+    Case("perl -MNo::Such -e 1", "missing Perl module", "No::Such"),
+    Case("make", "no makefile"),
+    Case("make biuld", "no make target", "biuld", "echo build: >Makefile"),
+    Case("make", "spaces in a makefile", "line 2", r"printf 'a:\n    true\n' >Makefile"),
+    Case("gcc a.c", "missing header", "none.h", "echo '#include <none.h>' >a.c"),
+    Case("gcc a.c", "undefined symbol", "`f`", "echo 'int f(); int main() { f(); }' >a.c"),
+    Case("kubectl aply", "mistyped subcommand", "kubectl apply"),
+    Case("python3 -m http.server -b 127.0.0.1 {open}", "port in use", "Port {open}"),
+    Case("node -e 'net.createServer().listen({open}, \"127.0.0.1\")'", "port in use", "Port {open}"),
+    Case("docker -H unix://{folder}/shut.sock ps", "docker socket permission", "usermod"),
+    Case("docker -H unix://$PWD/none.sock ps", "docker daemon down"),
+    Case("ssh-keygen -yf key", "ssh key permissions", "chmod 600 key", KEY),
+    Case(f"{SSH} lab.invalid", "dns", "lab.invalid"),
+    Case("curl -sS https://api.invalid", "dns", "api.invalid"),
+    Case("wget http://api.invalid", "dns", "api.invalid"),
+    Case("git clone https://git.invalid/a", "dns", "git.invalid"),
+    Case("node -e 'net.connect(80, \"api.invalid\")'", "dns", "api.invalid"),
+    Case(URLOPEN.format("http://api.invalid"), "dns"),
+    Case(f"{SSH} -p {{closed}} 127.0.0.1", "connection refused"),
+    Case("psql -h 127.0.0.1 -p {closed}", "connection refused"),
+    Case(URLOPEN.format("http://127.0.0.1:{closed}"), "connection refused"),
+    Case("curl -sS http://127.0.0.1:{closed}", "cannot connect", "port {closed}"),
+    Case("curl -sS https://localhost:{tls}", "untrusted certificate"),
+    Case("wget https://localhost:{tls}", "untrusted certificate"),
+    Case(URLOPEN.format("https://localhost:{tls}"), "untrusted certificate"),
+    Case("node -e 'https.get(\"https://localhost:{tls}\")'", "untrusted certificate"),
+    Case("curl -sS --cacert {folder}/cert.pem https://127.0.0.1:{tls}", "certificate for another name"),
+    Case("curl -sS https://127.0.0.1:{open}", "not tls"),
+    # Nothing here says why, or a familiar message is not the reason.
+    Case("false", None),
+    Case("grep x /dev/null", None),
+    Case("ls --frobnicate", None),
+    Case("git status --frobnicate", None, "", REPO),
+    Case("python3 -c '1 / 0'", None),
+    Case("python3 -c 'from os import nothing'", None),
+    Case("node -e 'null.a'", None),
+    Case("gcc a.c", None, "", "echo 'int main() { return a; }' >a.c"),
+    Case("make", None, "", r"printf 'a:\n\t-cat none\n\t@false\n' >Makefile"),
+    Case("cat none; echo checking; exit 3", None),
+    Case("nosuchtool; python3 -c 'assert 0'", None),
+    Case("python3 a.py", None, "", r"printf 'try: import nosuch\nexcept ImportError: {}[1]\n' >a.py"),
+    Case("sh a.sh", None, "", "echo 'curl -sS http://api.invalid; echo error: bad settings; exit 2' >a.sh"),
+    Case("diff a b", None, "", "echo 'No space left on device' >a; echo fine >b"),
+    Case("python3 -c 'raise KeyError(\"Permission denied\")'", None),
+]
