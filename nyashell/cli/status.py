@@ -8,6 +8,7 @@ class Status(IntEnum):
     FAILED = 1
     USAGE = 2
     BLOCKED = 3
+    TIMED_OUT = 124
     INTERRUPTED = 130
 
 
