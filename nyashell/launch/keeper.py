@@ -8,7 +8,7 @@ import termios
 import tty
 from typing import NoReturn
 
-from nyashell.launch.relay import relay_plainly
+from nyashell.launch.relay import announce_fallback, relay_plainly
 from nyashell.launch.startup import run_interface
 from nyashell.repl.screen import Screen
 from nyashell.shell.dialect import Dialect
@@ -30,6 +30,7 @@ def keep_shell(path: str, dialect: Dialect, *, login: bool) -> NoReturn:
     status = 1
     try:
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
+        signal.signal(signal.SIGURG, lambda number, frame: shell.follow_directory())
         status = _supervise(shell, interface, lifeline, screen)
     finally:
         with contextlib.suppress(termios.error):
@@ -46,8 +47,8 @@ def _supervise(shell: LocalShell, interface: int, lifeline: int, screen: Screen)
         os.waitpid(interface, 0)
     else:
         if status:
-            screen.write(b"\x1b[?2004l\x1b[?7h\x1b[?25h\r\n")
-            screen.notice("the interface stopped; this is the same shell, now plain and without the guard.")
+            if os.WIFSIGNALED(status):  # otherwise the interface has said why
+                announce_fallback(signal.strsignal(os.WTERMSIG(status)) or "killed")
             relay_plainly(shell, screen)
         else:
             shell.hang_up()

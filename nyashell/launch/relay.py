@@ -44,6 +44,14 @@ def relay(
             unsent += route_keys(keys)
 
 
+def announce_fallback(cause: str) -> None:
+    screen = Screen(2)
+    screen.write(b"\x1b[?2004l\x1b[?7h\x1b[?25h\r\n")
+    screen.notice(
+        f"the interface stopped ({cause}); this is the same shell, now plain and without the guard."
+    )
+
+
 def relay_plainly(shell: LocalShell, screen: Screen) -> None:
     """Tell the hooks to stand down, and relay until the shell exits."""
     protocol = ShellProtocol(shell.protocol.dialect, shell.protocol.nonce, leaving=True)
@@ -52,6 +60,7 @@ def relay_plainly(shell: LocalShell, screen: Screen) -> None:
     signal.signal(signal.SIGWINCH, lambda number, frame: shell.resize(screen.size))
     with contextlib.suppress(OSError):
         if shell.is_editing():
-            os.write(shell.fd, protocol.dialect.accept_key)  # brings up a prompt that can be seen
+            # Brings up a prompt that can be seen. The NUL makes a fence that is waiting speak again.
+            os.write(shell.fd, protocol.dialect.accept_key + b"\0")
     relay(shell, protocol, screen, shell_ended, lambda keys: keys)
     shell.hang_up()

@@ -8,7 +8,7 @@ import sys
 import threading
 
 from nyashell.config import paths
-from nyashell.launch.relay import relay
+from nyashell.launch.relay import announce_fallback, relay
 from nyashell.repl.screen import Screen
 from nyashell.shell.local import LocalShell
 from nyashell.shell.protocol import Phase
@@ -32,7 +32,7 @@ def run_interface(shell: LocalShell, screen: Screen, shell_ended: int) -> int:
         run_session(shell, screen, shell_ended, Handover(first_prompt.keys, first_prompt.echoed))
     except BaseException as error:
         with contextlib.suppress(OSError):
-            screen.notice(f"{type(error).__name__}: {error}")
+            announce_fallback(" ".join(f"{type(error).__name__}: {error}".split()))
         return 1
     return 0
 

@@ -7,8 +7,10 @@ from collections.abc import Callable
 from prompt_toolkit.buffer import CompletionState
 from prompt_toolkit.completion import Completion
 from prompt_toolkit.document import Document
-from prompt_toolkit.filters import Condition, has_focus
-from prompt_toolkit.key_binding import KeyPressEvent
+from prompt_toolkit.filters import Condition, has_focus, is_searching, vi_navigation_mode
+from prompt_toolkit.key_binding import KeyPress, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.search import accept_search
 
 from nyashell.repl.editor import Editor, Signal
 from nyashell.repl.lines import COLON_COMMANDS, claim
@@ -43,7 +45,33 @@ def install_bindings(editor: Editor, shell: LiveShell, reasoning: Callable[[], s
             editor.input.pause()
             app.create_background_task(enter_if_finished())
 
+    @keys.add("enter", filter=is_searching)
+    def enter_found_line(event: KeyPressEvent) -> None:
+        accept_search()
+        if shell.state.dialect.name != "fish":
+            event.key_processor.feed(KeyPress(Keys.Enter, "\r"), first=True)
+
+    @keys.add(" ", filter=editing & ~vi_navigation_mode & Condition(lambda: abbreviated()))
+    def space(event: KeyPressEvent) -> None:
+        editor.input.pause()
+        app.create_background_task(expand_then_space())
+
+    def abbreviated() -> bool:
+        line = buffer.document.text_before_cursor
+        return queries.may_abbreviate(shell, line) and not claim(line)
+
+    async def expand() -> None:
+        line = await queries.expand_abbreviation(shell, buffer.document.text_before_cursor)
+        buffer.document = Document(line + buffer.document.text_after_cursor, len(line))
+
+    async def expand_then_space() -> None:
+        await expand()
+        buffer.insert_text(" ")
+        editor.input.resume()
+
     async def enter_if_finished() -> None:
+        if abbreviated():
+            await expand()
         if await queries.is_unfinished(shell, buffer.text):
             buffer.document = Document(buffer.text + "\n")
         else:
@@ -89,6 +117,20 @@ def install_bindings(editor: Editor, shell: LiveShell, reasoning: Callable[[], s
         elif buffer.text.strip():
             editor.input.pause()
             app.create_background_task(_complete(editor, shell))
+
+    suggested = Condition(
+        lambda: bool(buffer.suggestion and buffer.text) and buffer.document.is_cursor_at_the_end
+    )
+    # Elsewhere people press End from habit, just before Enter.
+    in_fish = Condition(lambda: shell.state.dialect.name == "fish")
+
+    @keys.add("right", filter=editing & suggested)
+    @keys.add("c-f", filter=editing & suggested)
+    @keys.add("end", filter=editing & suggested & in_fish)
+    @keys.add("c-e", filter=editing & suggested & in_fish)
+    def accept_suggestion(event: KeyPressEvent) -> None:
+        assert buffer.suggestion
+        buffer.insert_text(buffer.suggestion.text)
 
     @keys.add("tab", filter=card_offered)
     @keys.add("right", filter=card_offered)

@@ -13,7 +13,8 @@ from prompt_toolkit.key_binding import KeyPress
 from nyashell.repl.keyboard import Keyboard
 
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
-_STOPS = re.compile(rb"[\r\n\t\x03\x04]|" + re.escape(_PASTE_START))
+_STOPS = re.compile(rb"[\x00-\x1a\x1c-\x1f]|" + re.escape(_PASTE_START))
+_STOPS_AND_SPACE = re.compile(rb" |" + _STOPS.pattern)
 
 
 class EditorInput(Input):
@@ -24,6 +25,7 @@ class EditorInput(Input):
         self._parser = Vt100Parser(self._presses.append)
         self._pasting = False
         self._paused = False
+        self.stop_at_spaces = False  # a space may expand an abbreviation
 
     def pause(self) -> None:
         """Later keys wait, in order, while the shell is asked something."""
@@ -45,7 +47,7 @@ class EditorInput(Input):
             end = pending.find(_PASTE_END)
             self._pasting = end < 0
             return 0 if self._pasting else end + len(_PASTE_END)
-        stop = _STOPS.search(pending)
+        stop = (_STOPS_AND_SPACE if self.stop_at_spaces else _STOPS).search(pending)
         self._pasting = bool(stop and stop[0] == _PASTE_START)
         return stop.end() if stop else len(pending)
 

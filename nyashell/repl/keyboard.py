@@ -32,6 +32,15 @@ class Keyboard:
             self._owner = previous
             self.wake()
 
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Another program reads the terminal meanwhile."""
+        self._loop.remove_reader(self.fd)
+        try:
+            yield
+        finally:
+            self._loop.add_reader(self.fd, self._read)
+
     def wake(self) -> None:
         if self.pending:
             self._loop.call_soon(self._notify)

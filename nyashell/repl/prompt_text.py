@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from prompt_toolkit.formatted_text import ANSI, StyleAndTextTuples, to_formatted_text
+from prompt_toolkit.utils import get_cwidth
 
 from nyashell.shell.transcript import ESCAPE_SEQUENCE
 
@@ -23,6 +24,20 @@ def split_prompt(prompt: bytes) -> PromptText:
     return PromptText(upper + newline, list(fragments))
 
 
+@lru_cache(maxsize=8)
+def count_rows(lines: bytes, columns: int) -> int:
+    """How far down the screen these whole lines move the cursor."""
+    text = lines.decode(errors="replace")
+    rows = -sum(int(count or 1) for count in re.findall(r"\x1b\[(\d*)A", text))
+    for line in text.split("\n")[:-1]:
+        overprinted = re.split(r"\r|\x1b\[\d*[uGD]|\x1b8", line)
+        width = max(get_cwidth(ESCAPE_SEQUENCE.sub("", part)) for part in overprinted)
+        rows += max(width - 1, 0) // columns + 1
+    return max(rows, 0)
+
+
 def _zero_width(sequence: re.Match[str]) -> str:
     # ANSI() understands colours and skips other CSI sequences, but would print a title or a link as text.
+    if sequence[0].startswith("\x1b[?"):
+        return ""
     return sequence[0] if sequence[0].startswith("\x1b[") else f"\x01{sequence[0]}\x02"

@@ -1,23 +1,50 @@
 """What Up and Ctrl-R offer: a copy of the shell's own history, and this session's questions."""
 
+from prompt_toolkit.filters import has_focus, vi_navigation_mode
+from prompt_toolkit.key_binding import KeyPressEvent
+from prompt_toolkit.search import SearchDirection, start_search
+
+from nyashell.repl.editor import Editor
 from nyashell.shell import queries
 from nyashell.shell.live import LiveShell
 
 RECALLED_ENTRIES = 5000
+_SEARCHED_ENTRIES = 1_000_000
+
+
+def bind_search(editor: Editor, recall: "Recall") -> None:
+    async def search() -> None:
+        editor.buffer.search_in(await recall.everything())
+        start_search(direction=SearchDirection.BACKWARD)
+        editor.input.resume()
+        editor.app.invalidate()
+
+    @editor.keys.add("c-r", filter=has_focus(editor.buffer) & ~vi_navigation_mode)
+    def search_history(event: KeyPressEvent) -> None:
+        editor.input.pause()
+        editor.app.create_background_task(search())
 
 
 class Recall:
     def __init__(self, shell: LiveShell) -> None:
         self._shell = shell
         self._seen: tuple[object, int, str] = (None, 0, "")
+        self._older: list[str] | None = None
         self.entries: list[str] = []
+
+    async def everything(self) -> list[str]:
+        """With the entries that are too old to be loaded before someone searches."""
+        if self._older is None:
+            more = len(self.entries) >= RECALLED_ENTRIES
+            self._older = await queries.history(self._shell, _SEARCHED_ENTRIES) if more else []
+        return self._older + self.entries
 
     async def refresh(self) -> None:
         """Ask the shell what it kept, since its own settings decide that."""
         state = self._shell.state
         added = -1 if self._seen[0] != state.dialect else state.history_number - self._seen[1]
         if not 0 <= added <= RECALLED_ENTRIES:
-            self.entries = await queries.history(self._shell, RECALLED_ENTRIES)
+            self.entries, self._older = await queries.history(self._shell, RECALLED_ENTRIES), None
         elif added > 1:
             self.entries += await queries.history(self._shell, added)
         # With no new number the entry can still be new: an older copy of it was erased.
@@ -27,5 +54,7 @@ class Recall:
             and (added or state.latest_entry != self._seen[2])
         ):
             self.entries.append(state.latest_entry)
+        if self._older == [] and len(self.entries) > RECALLED_ENTRIES:
+            self._older = None
         del self.entries[:-RECALLED_ENTRIES]
         self._seen = (state.dialect, state.history_number, state.latest_entry)

@@ -51,6 +51,10 @@ class Screen:
             self._send(self._erase_live() + data)
             self._at_line_start = data.endswith(b"\n")
 
+    def signal(self, sequence: bytes) -> None:
+        """A sequence that prints nothing and leaves the cursor where it is."""
+        self._send(sequence)
+
     def print(self, text: str = "", end: str = "\n") -> None:
         """Our own text, already painted."""
         text += end

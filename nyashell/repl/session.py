@@ -8,18 +8,24 @@ from collections.abc import Awaitable
 from typing import NamedTuple
 
 from nyashell.config import paths
-from nyashell.repl import features
+from nyashell.repl import features, terminal_marks
 from nyashell.repl.bindings import install_bindings
 from nyashell.repl.editor import Signal
 from nyashell.repl.forwarding import forward_keys
 from nyashell.repl.host import Host
 from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.lines import Claim, Draft, claim
-from nyashell.repl.recall import Recall
+from nyashell.repl.recall import Recall, bind_search
 from nyashell.repl.screen import Screen
+from nyashell.repl.widgets import Widgets
+from nyashell.shell.drawing import is_only_titles
 from nyashell.shell.live import LiveShell, ShellExitedError
 from nyashell.shell.local import LocalShell
+from nyashell.shell.protocol import Offered
 from nyashell.shell.transport import LocalTransport
+from nyashell.shell.watchdog import watch_hooks
+
+_FOLLOW_INTERVAL = 0.25
 
 
 class Handover(NamedTuple):
@@ -33,7 +39,9 @@ def run_session(local: LocalShell, screen: Screen, shell_ended: int, handover: H
     async def main() -> None:
         loop = asyncio.get_running_loop()
         transport = LocalTransport(local)
-        session = Session(LiveShell(transport, local.protocol), Keyboard(0, transport.close), screen)
+        shell = LiveShell(transport, local.protocol)
+        session = Session(shell, Keyboard(0, transport.close), screen)
+        following = asyncio.create_task(_lead_keeper(shell)) if "TMUX" in os.environ else None
 
         def end() -> None:
             loop.remove_reader(shell_ended)
@@ -43,9 +51,23 @@ def run_session(local: LocalShell, screen: Screen, shell_ended: int, handover: H
         for number in (signal.SIGHUP, signal.SIGTERM):
             loop.add_signal_handler(number, end)
         await session.run(handover)
+        if following:
+            following.cancel()
 
     # Not asyncio.run: on the way out it would wait for a thread that is still importing an SDK.
     asyncio.new_event_loop().run_until_complete(main())
+
+
+async def _lead_keeper(shell: LiveShell) -> None:
+    """tmux reads a pane's directory off its first process, so that one follows the shell about."""
+    keeper = os.getppid()
+    with contextlib.suppress(ShellExitedError, OSError):
+        while True:
+            os.kill(keeper, signal.SIGURG)
+            await shell.until_busy()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(shell.until_idle(), _FOLLOW_INTERVAL)
+            await asyncio.sleep(_FOLLOW_INTERVAL / 10)
 
 
 class Session:
@@ -59,76 +81,114 @@ class Session:
         self._unfinished = ""  # the lines that the shell holds while it asks for more
         self._plain_reason = ""
         self._warmed_up = False
-        shell.on_output = lambda data: self._editor.above(lambda: screen.write(data))
+        self._at_prompt = False  # the editor holds the shell's prompt, and no other
+        self._relaying = False
+        shell.on_output = self._show
+        self._editor.on_resize = self._resize
         install_bindings(
             self._editor, shell, lambda: host.assistance.view.reasoning if host.assistance else ""
         )
+        bind_search(self._editor, self._recall)
+        self._widgets = Widgets(self._editor, shell)
         self._editor.buffer.on_text_changed += self._anticipate
 
     async def run(self, handover: Handover) -> None:
         for module in features.MODULES:
             module.install(self._host)
-        work = asyncio.create_task(self._loop(handover))
-
-        def watch() -> None:
-            if self._shell.exited:
-                work.cancel()
-            elif self._shell.state.plain_reason != self._plain_reason:
-                self._plain_reason = self._shell.state.plain_reason
-                if self._plain_reason:
-                    self._screen.notice(f"{self._plain_reason}; it runs plainly, without the guard.")
-
-        # prompt_toolkit keeps this signal to itself while it runs, so _read catches up afterwards.
+        self._host.start(watch_hooks(self._shell))
         asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, self._resize)
         self._resize()
-        watch()
+        self._keyboard.put_back(handover.keys)
+        early = None if handover.echoed is None else (self._shell.state.prompt, handover.echoed)
+        self._relaying = True
+        self._work = asyncio.create_task(self._loop(early))
+        self._watch()
         try:
-            with self._shell.watched_by(watch), contextlib.suppress(asyncio.CancelledError, ShellExitedError):
-                await work
+            with self._shell.watched_by(self._watch), contextlib.suppress(ShellExitedError):
+                while True:
+                    await asyncio.wait([self._work])
+                    if not self._work.cancelled():
+                        self._work.result()
+                    if self._shell.exited:
+                        return
+                    self._work = asyncio.create_task(self._loop(None))
         finally:
+            self._work.cancel()
             await self._host.close()
 
-    async def _loop(self, handover: Handover) -> None:
-        self._keyboard.put_back(handover.keys)
+    def _watch(self) -> None:
+        state = self._shell.state
+        if self._shell.exited:
+            self._work.cancel()
+        elif state.plain_reason != self._plain_reason:
+            self._plain_reason = state.plain_reason
+            if self._plain_reason:
+                self._host.notice(f"{self._plain_reason}; it runs plainly, without the guard.")
+                if not self._relaying:
+                    self._work.cancel()  # it waits for an answer that will not come
+        elif self._at_prompt:
+            self._editor.change_prompt(self._marked_prompt(), state.right_prompt)
+
+    def _show(self, data: bytes) -> None:
+        if is_only_titles(data):
+            self._screen.signal(data)
+        else:
+            self._editor.above(lambda: self._screen.write(data))
+
+    def _marked_prompt(self) -> bytes:
+        return terminal_marks.PROMPT_START + self._shell.state.prompt + terminal_marks.PROMPT_END
+
+    async def _loop(self, early: tuple[bytes, bytes] | None) -> None:
         await self._relay(self._shell.until_idle())
+        await self._widgets.refresh()
         if os.path.exists(paths.config_file()):
             self._host.start(self._check_settings())
-        prompt, draft = self._shell.state.prompt, Draft()
-        if handover.echoed is not None:
-            prompt = self._editor.adopt(prompt, handover.echoed)
+        if early:
+            self._editor.erase_early_prompt(*early)
+        draft = Draft()
         while True:
-            entered = await self._read(prompt, draft)
+            entered = await self._read(draft)
             draft = Draft()
             if entered is Signal.INTERRUPT:
                 await self._relay(self._shell.interrupt())
             elif entered is Signal.END_OF_INPUT:
                 await self._relay(self._shell.end_input())
             elif isinstance(entered, Signal):
-                continue
+                await self._relay(self._widgets.run_chosen())
             elif not self._shell.state.continuing and (claimed := claim(entered)):
                 self._recall.entries.append(entered)
                 draft = await self._assist(claimed)
             else:
                 draft = await self._submit(entered)
-            prompt = self._shell.state.prompt
 
-    async def _read(self, prompt: bytes, draft: Draft) -> str | Signal:
-        if draft.enter:
-            self._keyboard.put_back(b"\r")
+    async def _read(self, draft: Draft) -> str | Signal:
         self._warmed_up = False
         for callback in self._host.before_prompt:
             callback()
-        state, text, cursor, card = self._shell.state, draft.text, None, draft.card
+        state, editor = self._shell.state, self._editor
+        line, card = Offered(draft.text, None, draft.enter), draft.card
         while True:
             async with self._host.at_prompt():
-                entered = await self._editor.read(
-                    prompt, text, self._recall.entries, card=card, vi=state.vi_mode, cursor=cursor
-                )
-            self._resize()
+                line = state.take_offered() or line
+                self._keyboard.put_back(b"\r" * line.enter + state.take_typeahead())
+                if self._shell.transport.local:
+                    self._screen.signal(terminal_marks.directory(state.directory))
+                editor.input.stop_at_spaces, self._at_prompt = bool(state.abbreviations), True
+                try:
+                    entered = await editor.read(
+                        self._marked_prompt(),
+                        line.text,
+                        self._recall.entries,
+                        card=card,
+                        vi=state.vi_mode,
+                        cursor=line.cursor,
+                        right=state.right_prompt,
+                    )
+                finally:
+                    self._at_prompt = False
             if entered is not Signal.SET_ASIDE:
                 return entered
-            buffer = self._editor.buffer
-            prompt, text, cursor, card = state.prompt, buffer.text, buffer.cursor_position, self._editor.card
+            line, card = Offered(editor.buffer.text, editor.buffer.cursor_position), editor.card
 
     async def _submit(self, line: str) -> Draft:
         text = f"{self._unfinished}\n{line}" if self._shell.state.continuing else line
@@ -136,12 +196,24 @@ class Session:
         answer, set_aside = await self._host.guard.check(text, rating)
         if answer == "yes":
             self._unfinished = text
-            await self._relay(self._shell.run(line))
+            await self._run(line)
         self._keyboard.put_back(set_aside)
         return Draft((self._host.guard.replacement or line) if answer == "edit" else "")
 
+    async def _run(self, line: str) -> None:
+        state, marked = self._shell.state, bool(line.strip())
+        self._screen.signal(terminal_marks.OUTPUT_START * marked)
+        await self._relay(self._shell.run(line))
+        self._screen.signal(terminal_marks.command_end(None if state.continuing else state.status) * marked)
+        if not state.continuing:
+            await self._widgets.refresh(line)
+
     async def _relay(self, until: Awaitable[None]) -> None:
-        await forward_keys(self._keyboard, self._shell, until)
+        self._relaying = True
+        try:
+            await forward_keys(self._keyboard, self._shell, until)
+        finally:
+            self._relaying = False
         await self._recall.refresh()
         self._keyboard.put_back(self._shell.state.take_typeahead())
 

@@ -13,6 +13,10 @@ _LONGEST_LINE = 4096
 _SURELY_A_PIECE = 20
 
 
+def is_only_titles(data: bytes) -> bool:
+    return data.startswith(b"\x1b]") and not _TITLE.sub(b"", data)
+
+
 def without_noise(data: bytes) -> bytes:
     """For output that comes while the editor draws no text."""
     data = _EDITORS_NEWLINE.sub(b"", _EDITOR_SEQUENCE.sub(b"", data))

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
 
@@ -34,6 +35,7 @@ class LiveShell:
         self.state = protocol
         self.blocks = BlockLog()
         self.exited = False
+        self.last_heard = 0.0  # when the latest request began or mark came
         #: Gets everything the user should see, except the output of a step.
         self.on_output: Callable[[bytes], None] = lambda data: None
         #: Each is given the block of a typed command, once it has finished.
@@ -55,6 +57,10 @@ class LiveShell:
         return self.state.phase is Phase.RUNNING
 
     @property
+    def busy(self) -> bool:
+        return self._turn.locked() or self.state.phase is not Phase.IDLE
+
+    @property
     def running_block(self) -> Block | None:
         """The typed command that has not finished yet."""
         return self._block
@@ -70,6 +76,14 @@ class LiveShell:
 
     async def until_idle(self) -> None:
         await self._until(lambda: self.state.phase is Phase.IDLE)
+
+    async def until_busy(self) -> None:
+        await self._until(lambda: self.busy)
+
+    def give_up(self, reason: str) -> None:
+        """Treat the shell as a plain one until its hooks are heard from again."""
+        self.state.give_up(reason)
+        self._announce()
 
     async def run(self, line: str) -> None:
         """Run a line as if typed, and return at the next prompt."""
@@ -168,6 +182,8 @@ class LiveShell:
     async def _idle_turn(self) -> AsyncIterator[None]:
         async with self._turn:
             await self.until_idle()
+            self.last_heard = time.monotonic()
+            self._changed.set()
             yield
 
     async def _send_until_prompt(self, keys: bytes) -> None:
@@ -202,6 +218,7 @@ class LiveShell:
             self.state.prompt_is_stale = False
             self._start_query("redraw", "")
         if any(isinstance(piece, Mark) for piece in pieces):
+            self.last_heard = time.monotonic()
             self._announce()
 
     def _note(self, mark: Mark) -> None:

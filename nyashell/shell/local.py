@@ -1,5 +1,6 @@
 """Starts the real shell on a terminal of its own."""
 
+import contextlib
 import os
 import signal
 import termios
@@ -50,6 +51,23 @@ class LocalShell:
         """Whether the shell itself seems to be waiting for keys, judged without its marks."""
         canonical = termios.tcgetattr(self.fd)[3] & termios.ICANON
         return os.tcgetpgrp(self.fd) == self.pid and not canonical
+
+    def replacement(self) -> str:
+        """The name of a shell without our hooks that has taken this one's place through ``exec``."""
+        import psutil
+
+        with contextlib.suppress(psutil.Error, OSError):
+            process = psutil.Process(self.pid)
+            if process.name().endswith("sh") and "NYASHELL_NONCE" not in process.environ():
+                return process.name() if process.status() != psutil.STATUS_ZOMBIE else ""
+        return ""
+
+    def follow_directory(self) -> None:
+        """Move this process to the shell's directory."""
+        import psutil
+
+        with contextlib.suppress(psutil.Error, OSError):
+            os.chdir(psutil.Process(self.pid).cwd())
 
     def hang_up(self) -> None:
         os.kill(self.pid, signal.SIGHUP)

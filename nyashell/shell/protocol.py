@@ -64,11 +64,12 @@ class ShellProtocol:
         self.aliases: dict[str, str] = {}
         self.abbreviations: set[str] = set()  # "*" stands for those given by a pattern
         self.plain_reason = ""  # why the hooks cannot work just now
+        self.latest_output = (b"", b"")  # the last two reads
         self._leaving = leaving
         self._parser = MarkParser(nonce)
         self._outgoing = b""
         self._typeahead = b""
-        self._offered = Offered()
+        self._offered: Offered | None = None
         self._drawing = Drawing()
         self._echo_tail = b""
         self._last_fence = b""
@@ -81,6 +82,7 @@ class ShellProtocol:
     def feed(self, data: bytes) -> list[bytes | Mark]:
         """Output to show and marks to act on, in order."""
         pieces: list[bytes | Mark] = []
+        self.latest_output = (self.latest_output[1], data)
         for piece in self._parser.feed(data):
             if isinstance(piece, Mark):
                 pieces.append(self._apply(piece))
@@ -106,8 +108,8 @@ class ShellProtocol:
         data, self._typeahead = self._typeahead, b""
         return data
 
-    def take_offered(self) -> Offered:
-        offered, self._offered = self._offered, Offered()
+    def take_offered(self) -> Offered | None:
+        offered, self._offered = self._offered, None
         return offered
 
     def _visible(self, data: bytes) -> bytes:

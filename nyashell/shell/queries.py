@@ -1,5 +1,6 @@
 """Questions for the live shell. None of them runs any part of the text it is given."""
 
+import re
 from collections.abc import Iterable
 
 from nyashell.shell.live import LiveShell
@@ -53,6 +54,20 @@ async def is_unfinished(shell: LiveShell, text: str) -> bool:
 
 async def history(shell: LiveShell, count: int) -> list[str]:
     return shell.state.dialect.parse_history(await shell.query("history", str(count)) or "")
+
+
+async def widgets(shell: LiveShell) -> dict[bytes, str]:
+    return shell.state.dialect.parse_widgets(await shell.query("widgets") or "")
+
+
+def may_abbreviate(shell: LiveShell, line: str) -> bool:
+    """Whether the line may end in one of fish's abbreviations."""
+    names = shell.state.abbreviations
+    return bool(names) and not names.isdisjoint(("*", re.split(r"[\s;|&(]", line[-200:])[-1]))
+
+
+async def expand_abbreviation(shell: LiveShell, line: str) -> str:
+    return await shell.query("abbreviate", line) or line
 
 
 async def completions(shell: LiveShell, line: str) -> tuple[int, list[str]]:

@@ -1,8 +1,7 @@
-# relaunch.sh NONCE SHELL [OPTION...]
+# relaunch.sh SHELL [OPTION...], with NYASHELL_NONCE set
 # What `exec bash`, `exec zsh` and `exec fish` run: the same start as each Dialect.startup gives.
-here=${0%/*} shell=$2
-export NYASHELL_NONCE="$1"
-shift 2
+here=${0%/*} shell=$1
+shift
 case ${shell##*/} in
 bash*)
     [ -n "${ENV+set}" ] && export NYASHELL_ENV="$ENV"

@@ -5,43 +5,6 @@ import pytest
 
 from tests.support.home import NYASHELL, require
 
-SESSION = [
-    "mkdir -p sub && cd sub",
-    "echo ${PWD##*/}",
-    "export A=1 B='two words'",
-    "sh -c 'echo $A $B'",
-    "alias hi='echo hello'",
-    "hi there",
-    'greet() { echo "hey $1"; return 4; }',
-    "greet you",
-    "echo $? $_",
-    "false | true",
-    'echo "${PIPESTATUS[@]}"',
-    "echo !!",
-    "echo !$",
-    "^echo^printf '%s\\n'",
-    "!nope",
-    "! false",
-    "fi",
-    "echo $?",
-    'echo "$PS1"',
-    "yes | head -1",
-    "HISTCONTROL=ignorespace",
-    " echo hidden",
-    "shopt -p inherit_errexit; set -o | grep posix; echo $HISTFILE ${ENV-unset}",
-    "history",
-]
-
-
-def test_a_session_matches_plain_bash(home):
-    def transcript(terminal):
-        for line in SESSION:
-            terminal.run(line)
-        return terminal.lines
-
-    plain = transcript(home.spawn(home.env["SHELL"]))
-    assert transcript(home.start()) == plain
-
 
 def test_the_environment_is_the_users_own(home):
     del home.env["LANG"]

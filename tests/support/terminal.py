@@ -11,7 +11,7 @@ import pyte
 
 from nyashell.shell.process import restore_signals
 
-TIMEOUT = 30
+TIMEOUT = int(os.environ.get("NYASHELL_TEST_TIMEOUT", 30))
 #: How long a person takes to read a question. Keys that come sooner are meant to be ignored.
 READING_TIME = 0.4
 

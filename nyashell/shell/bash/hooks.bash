@@ -160,7 +160,8 @@ __nyashell_catch_exec() {
         builtin unset -f exec
         [[ ${1-} == -l ]] && builtin set -- "${@:2}" -l
         if [[ $BASHPID == "$$" && /${*} =~ /(ba|z|fi)sh[^/\ ]*(\ (-[il]+|--login))*$ && /$1 =~ /(ba|z|fi)sh[^/]*$ ]]; then
-            builtin exec /bin/sh "$__nyashell_relaunch" "$__nyashell_nonce" "$@"
+            builtin export NYASHELL_NONCE="$__nyashell_nonce"
+            builtin exec /bin/sh "$__nyashell_relaunch" "$@"
         fi
         builtin exec "$@"
     }

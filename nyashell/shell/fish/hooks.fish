@@ -77,8 +77,7 @@ function __nyashell_fence
     set -g __nyashell_fences (math $__nyashell_fences + 1)
     set -l token $__nyashell_nonce:$__nyashell_fences
     set -l typed ''
-    __nyashell_mark fence $__nyashell_fences
-    while read -lz piece </dev/tty
+    while __nyashell_mark fence $__nyashell_fences; and read -lz piece </dev/tty
         set typed "$typed$piece"
         string match -q -- "*$token" "$piece"; and break
         string match -q -- "*$token:leave" "$piece"; and return 1
@@ -130,7 +129,8 @@ function __nyashell_preexec --on-event fish_preexec
     eval set shell $shell
     if string match -qr '(^|/)(ba|z|fi)sh[^/]*$' -- "$shell"; and command -q $shell
         builtin history save
-        exec /bin/sh $__nyashell_folder/../relaunch.sh $__nyashell_nonce $shell (string split -n ' ' -- $options)
+        set -gx NYASHELL_NONCE $__nyashell_nonce
+        exec /bin/sh (string replace -r 'fish$' relaunch.sh -- $__nyashell_folder) $shell (string split -n ' ' -- $options)
     end
 end
 

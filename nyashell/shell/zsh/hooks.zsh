@@ -216,7 +216,8 @@ __nyashell_catch_exec() {
         [[ $1 == -l ]] && builtin set -- "${@[2,-1]}" -l
         builtin unfunction exec
         if [[ $ZSH_SUBSHELL == 0 && ${1:t} == (ba|z|fi)sh* && " ${@[2,-1]} " == (\ #(-[il]##|--login))#\ # ]]; then
-            builtin exec /bin/sh $__nyashell_folder/../relaunch.sh $__nyashell_nonce "$@"
+            builtin export NYASHELL_NONCE=$__nyashell_nonce
+            builtin exec /bin/sh ${__nyashell_folder:h}/relaunch.sh "$@"
         fi
         builtin exec "$@"
     }
