@@ -5,7 +5,7 @@ import contextlib
 import re
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -38,31 +38,22 @@ class Archive:
         self._warned = False
         self._unsaved: deque[tuple[str, str, StoredMessage]] = deque()
         self._next_prune = 0.0
-        self._task_id = ""
-        self.journal: Journal | None = None  # the current turn's
+        self.journal: Journal | None = None  # the latest turn's
         self.unrecorded_commands: frozenset[str] = frozenset()  # an answer or a card may repeat them
 
     def call(self, function: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._worker.submit(function, *arguments))
 
     def observe(self, event: Event) -> None:
-        """Called before the event is shown. Nothing is written until the turn's question is saved."""
         if isinstance(event, Started):
-            self.journal, self._task_id = Journal(event.conversation_id, self._mask), event.task_id
-        if self.journal:
-            try:
-                self.journal.add(event)
-            except StoreError as error:
-                self._complain(error)
+            self._only = Recording(self)
+        self._only.observe(event)
 
     def save(self, conversation_id: str, session: str, message: StoredMessage) -> None:
-        if self.journal and message.role == "user":
-            try:
-                self.journal.open()
-            except StoreError as error:
-                self._complain(error)
-        text, context = self._mask(message.text), self._mask(message.context)
-        masked = message._replace(text=text, context=context, task=self._task_id)
+        self._only.save(conversation_id, session, message)
+
+    def append(self, conversation_id: str, session: str, message: StoredMessage) -> None:
+        masked = message._replace(text=self.mask(message.text), context=self.mask(message.context))
         self.call(self._write, (conversation_id, session, masked)).add_done_callback(self._check)
 
     def forget(self, conversation_id: str) -> asyncio.Future[str]:
@@ -78,11 +69,11 @@ class Archive:
     async def close(self) -> None:
         await self.call(self._worker.shutdown, False)
 
-    def _mask(self, text: str) -> str:
+    def mask(self, text: str) -> str:
         text = _UNRECORDED.sub(_LEFT_OUT, text)
         for command in self.unrecorded_commands:
             text = text.replace(command, _LEFT_OUT)
-        return self._redactor.redact(text).encode(errors="replace").decode()
+        return self._redactor.mask_secrets(text)
 
     def _write(self, entry: tuple[str, str, StoredMessage]) -> None:
         """What a locked or full database refused is tried again with the next message."""
@@ -96,14 +87,45 @@ class Archive:
 
     def _check(self, saving: asyncio.Future[None]) -> None:
         if error := saving.exception():
-            self._complain(error)
+            self.complain(error)
         elif not (self.journal and self.journal.is_broken):
             self._warned = False
 
-    def _complain(self, error: BaseException) -> None:
+    def complain(self, error: BaseException) -> None:
         if not self._warned:
             self._warn(f"this conversation is not being saved: {error}")
         self._warned = True
+
+
+class Recording:
+    """One turn's way into the archive. Nothing is written until its question is saved."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._journal: Journal | None = None
+        self._task_id = ""
+
+    def observe(self, event: Event) -> None:
+        """Called before the event is shown."""
+        if isinstance(event, Started):
+            self._task_id = event.task_id
+            self._journal = self._archive.journal = Journal(event.conversation_id, self._archive.mask)
+        if self._journal:
+            with self._complaining():
+                self._journal.add(event)
+
+    def save(self, conversation_id: str, session: str, message: StoredMessage) -> None:
+        if self._journal and message.role == "user":
+            with self._complaining():
+                self._journal.open()
+        self._archive.append(conversation_id, session, message._replace(task=self._task_id))
+
+    @contextlib.contextmanager
+    def _complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreError as error:
+            self._archive.complain(error)
 
 
 def apply_retention() -> None:
@@ -123,7 +145,9 @@ class AnswerText:
             case Delta():
                 self._pieces.append(event.content)
             case Step() if event.is_over:
-                self._pieces.append(f"\n\nStep {event.number}, {event.state}: `{event.command}`\n\n")
+                self._pieces.append(
+                    f"\n\nStep {event.number}, {event.state}: `{event.command or event.tool}`\n\n"
+                )
             case Done():
                 ending = f"\n\n({event.verification}: {event.note})" if event.verification else ""
                 model = f"{event.provider}/{event.model}"

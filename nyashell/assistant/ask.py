@@ -9,9 +9,9 @@ from nyashell.assistant import evidence, locations, mentions
 from nyashell.assistant.cards import Proposal, find_proposals, is_same_command
 from nyashell.assistant.context import Context
 from nyashell.assistant.diagnosis import EXAMINED_LINES, Failure, Finding, diagnose
-from nyashell.assistant.files import Text
+from nyashell.assistant.files import InputError, Text
 from nyashell.assistant.turn import NO_MODEL, Turn
-from nyashell.config.loading import SettingsError
+from nyashell.config.loading import SettingsError, load_settings
 from nyashell.events import Card, Delta, Emit, Notice
 from nyashell.models.task import ModelError
 from nyashell.risk.verdict import Level
@@ -19,10 +19,6 @@ from nyashell.shell import queries
 from nyashell.shell.blocks import Block
 from nyashell.shell.trouble import went_wrong
 from nyashell.tools.judge import judge
-
-_ONE_COMMAND = (
-    "The user's words describe a command. Reply with that one command in a fenced block, and no prose."
-)
 
 
 class Extras(NamedTuple):
@@ -38,11 +34,37 @@ async def ask(context: Context, question: str, emit: Emit, extras: Extras | None
     """An empty question asks about the last failure, or else the last output."""
     extras = extras or Extras()
     block = evidence.focus_block(context.shell.blocks) if context.shell else None
-    turn = Turn(context, emit)
+    problem, attached = None, ""
+    try:
+        attached = await _read_inputs(context, extras)  # before the turn, whose scene depends on it
+    except (InputError, SettingsError) as error:
+        problem = error
+    scene = "command_generation" if extras.one_command else None
+    turn = Turn(context, emit, failed=bool(block and block.status), attached=attached, scene=scene)
     if not question and block:
         context.conversation.sent_blocks.discard(block.number)  # it may be far back, or summarised
     text = question or _default_question(block, extras)
-    await turn.play("ask", text, _Answer(turn, text, block, extras, is_typed=bool(question)).give)
+
+    async def answer() -> None:
+        if problem:
+            raise problem
+        if not turn.route and (extras.one_command or not context.shell):
+            raise SettingsError(f"no model is set up. {NO_MODEL}")
+        note = "" if question else _language_note(await context.variables(), bool(turn.conversation.messages))
+        await _Answer(turn, block, extras.one_command).give(text, attached, note)
+
+    await turn.play("ask", text, answer)
+
+
+async def _read_inputs(context: Context, extras: Extras) -> str:
+    if not (extras.files or extras.piped):
+        return ""
+    settings = load_settings()
+    texts = [await locations.read_file(context, settings, name, extras.tail) for name in extras.files]
+    limit = mentions.lines_allowed(settings)
+    return "\n\n".join(
+        mentions.describe_text(text, limit, extras.tail) for text in [*texts, extras.piped] if text
+    )
 
 
 def _default_question(block: Block | None, extras: Extras) -> str:
@@ -55,63 +77,46 @@ def _default_question(block: Block | None, extras: Extras) -> str:
 
 
 class _Answer:
-    def __init__(
-        self, turn: Turn, question: str, block: Block | None, extras: Extras, is_typed: bool
-    ) -> None:
+    def __init__(self, turn: Turn, block: Block | None, one_command: bool) -> None:
         self._turn, self._context = turn, turn.context
-        self._question, self._is_typed = question, is_typed
         self._block = block
-        self._extras = extras
+        self._one_command = one_command
 
-    async def give(self) -> None:
+    async def give(self, question: str, *sections: str) -> None:
         turn, context, shell = self._turn, self._context, self._context.shell
-        if not turn.route and (self._extras.one_command or not shell):
-            raise SettingsError(f"no model is set up. {NO_MODEL}")
-        named = await mentions.attach(context, self._question, turn.settings)
+        named = await mentions.attach(context, question, turn.settings)
         for note in named.notes:
             turn.emit(Notice(note))
-        block = self._block = named.blocks[0] if named.blocks else self._block
-        if block and block.status and (block.kept_out or block.is_private):
-            context.archive.unrecorded_commands |= {block.command.strip()}
-        is_news = block and (named.blocks or block.number not in context.conversation.sent_blocks)
-        finding = (
-            await self._diagnose(block) if block and block.status and (is_news or not turn.route) else None
+        block = named.blocks[0] if named.blocks else self._block
+        is_news = bool(named.blocks) or not (
+            turn.route and block and block.number in turn.conversation.sent_blocks
         )
-        turn.record_question(self._question, await self._evidence(named, finding))
-        if turn.route:
-            proposals = await self._consult(finding)
-        else:
-            proposals = self._answer_offline(block, finding)
-        last = list(shell.blocks.recent)[-1:] if shell else []
-        suspects = [*last, *named.blocks, *([block] if block and is_news else [])]
+        failure = block if block and block.status and is_news else None
+        if failure and (failure.kept_out or failure.is_private):
+            context.archive.unrecorded_commands |= {failure.command.strip()}
+        finding = await self._diagnose(failure) if failure else None
+        hint = ""
+        if failure and finding and (turn.settings.ask.context_lines or named.blocks):
+            fix = f" A possible next step: `{finding.fix}`" if 0 < len(finding.fix) < 500 else ""
+            hint = evidence.about(failure, f"A local check suggests: {finding.cause}{fix}")
+        parts = [await self._recent(named), named.text, hint, *sections]
+        turn.record_question(question, "\n\n".join(filter(None, parts)))
+        proposals = await self._consult(finding) if turn.route else self._answer_offline(block, finding)
+        suspects = [failure, *named.blocks, *(list(shell.blocks.recent)[-1:] if shell else [])]
         await self._offer(
-            proposals, [block.command for block in suspects if block.status and went_wrong(block)]
+            proposals, [one.command for one in suspects if one and one.status and went_wrong(one)]
         )
         if not turn.route:
             turn.emit(Notice(NO_MODEL))
         turn.finish()
 
-    async def _evidence(self, named: mentions.Attachments, finding: Finding | None) -> str:
-        context, settings, extras = self._context, self._turn.settings, self._extras
-        texts = [await locations.read_file(context, settings, name, extras.tail) for name in extras.files]
-        limit = mentions.lines_allowed(settings)
-        sections = [
-            mentions.describe_text(text, limit, extras.tail) for text in [*texts, extras.piped] if text
-        ]
-        limit = settings.ask.context_lines
-        if context.shell:
-            # What the user names matters more than what happens to be recent.
-            share = limit // 4 if named.sections else limit
-            numbers = [block.number for block in named.blocks]
-            sections.append(await evidence.gather(context.shell, context.conversation, share, numbers))
-        sections.append(named.text)
-        if finding and (limit or named.blocks):
-            fix = f" A possible next step: `{finding.fix}`" if 0 < len(finding.fix) < 500 else ""
-            assert self._block
-            sections.append(evidence.about(self._block, f"A local check suggests: {finding.cause}{fix}"))
-        if not self._is_typed:
-            sections.append(_language_note(await context.variables(), bool(context.conversation.messages)))
-        return "\n\n".join(filter(None, [*sections, _ONE_COMMAND * extras.one_command]))
+    async def _recent(self, named: mentions.Attachments) -> str:
+        if not self._context.shell:
+            return ""
+        # What the user names matters more than what happens to be recent.
+        limit = self._turn.settings.ask.context_lines // (4 if named.sections else 1)
+        numbers = [block.number for block in named.blocks]
+        return await evidence.gather(self._context.shell, self._turn.conversation, limit, numbers)
 
     async def _diagnose(self, block: Block) -> Finding | None:
         shell = self._context.shell
@@ -127,12 +132,12 @@ class _Answer:
 
     async def _consult(self, finding: Finding | None) -> list[Proposal]:
         try:
-            answer = await self._turn.consult("ask", self._context.conversation.for_model())
+            answer = await self._turn.consult("ask", self._turn.conversation.for_model())
         except ModelError:
             if finding:
                 self._turn.emit(Notice(f"A local check suggests: {finding.cause}"))
             raise
-        return find_proposals(answer.content, bare=self._extras.one_command)
+        return find_proposals(answer.content, bare=self._one_command)
 
     def _answer_offline(self, block: Block | None, finding: Finding | None) -> list[Proposal]:
         if finding:
@@ -145,7 +150,7 @@ class _Answer:
         return [Proposal(finding.fix)] if finding and finding.fix else []
 
     async def _offer(self, proposals: list[Proposal], failed: list[str]) -> None:
-        shell, restore = self._context.shell, self._context.redactor.restore
+        shell, restore = self._context.shell, self._context.redactor.restore_command
         fresh = [p for p in proposals if not any(is_same_command(restore(p.command), old) for old in failed)]
         for number, (command, rating, safer) in enumerate(fresh, start=1):
             verdict = (await judge(shell, restore(command))).with_model_rating(rating)
@@ -153,8 +158,8 @@ class _Answer:
                 safer = ""
             elif not safer or (await judge(shell, restore(safer))).level >= verdict.level:
                 safer = verdict.alternative  # the model's word that something is safer is not enough
-            reason, safer = (self._context.redactor.redact(text) for text in (verdict.reason, safer))
-            self._turn.emit(Card(number, command, str(verdict.level), reason))
+            reason, safer = (self._context.redactor.mask_secrets(text) for text in (verdict.reason, safer))
+            self._turn.emit(Card(number, command, str(verdict.level), reason, safer))
 
 
 def _language_note(variables: Mapping[str, str], has_history: bool) -> str:

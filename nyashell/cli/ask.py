@@ -11,6 +11,7 @@ from nyashell.assistant.ask import Extras, ask
 from nyashell.assistant.context import Context
 from nyashell.assistant.conversation import Conversation
 from nyashell.assistant.files import InputError, Text, read_stream, read_text
+from nyashell.cli.choosing import offer_providers
 from nyashell.cli.report import Report, warn
 from nyashell.cli.status import CommandError, Status
 from nyashell.config.loading import SettingsError, load_settings
@@ -35,9 +36,13 @@ def main(arguments: argparse.Namespace) -> int:
     if not (arguments.question or piped or files):
         raise CommandError("give a question or a --file, or pipe something in", Status.USAGE)
 
+    if not arguments.model:
+        offer_providers()
+
     async def answer() -> None:
         context = Context("ask", None, warn)
         context.model, context.conversation = arguments.model, conversation or context.conversation
+        context.scene = arguments.scene
         report.archive = context.archive
         try:
             await ask(context, " ".join(arguments.question), report, Extras(piped, files, arguments.tail))

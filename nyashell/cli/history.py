@@ -90,7 +90,15 @@ def _events(arguments: argparse.Namespace, screen: Screen) -> None:
 
 
 def _stats(arguments: argparse.Namespace, screen: Screen) -> None:
-    rows = [(totals, None) for totals in conversations.totals()]
+    from nyashell.config.loading import SettingsError, load_settings  # only prices need pydantic
+    from nyashell.models.catalogue import cost
+
+    _apply_retention()
+    try:
+        settings = load_settings()
+    except SettingsError as error:
+        raise CommandError(str(error), Status.USAGE) from None
+    rows = [(t, cost(settings, t.model, t.input_tokens, t.output_tokens)) for t in conversations.totals()]
     if arguments.json:
         _print_json(totals._asdict() | {"cost": price} for totals, price in rows)
         return

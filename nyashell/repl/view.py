@@ -68,12 +68,16 @@ class EventView:
         self._screen.print(
             f"{paint(f'[{card.number}]', 'accent')} {paint(card.level, card.level)}  {command}{reason}"
         )
+        if card.safer:
+            label = f"{paint(f'[{card.number}s]', 'accent')} {paint('safer', 'good')}"
+            self._screen.print(f"{label}  {paint(card.safer, '')}")
 
     def _show_done(self, done: Done) -> None:
         paint = self._screen.paint
         if done.provider != "offline":
             tokens = done.usage.input_tokens + done.usage.output_tokens
-            parts = [f"{done.provider}/{done.model}", f"{done.duration_ms / 1000:.1f}s"]
+            parts = [done.scene.replace("_", " ")] * bool(done.scene)
+            parts += [f"{done.provider}/{done.model}", f"{done.duration_ms / 1000:.1f}s"]
             self._screen.print(paint(" · ".join(parts + [f"{tokens:,} tokens"] * bool(tokens)), "dim"))
 
     def _request_frame(self) -> None:

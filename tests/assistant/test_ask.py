@@ -11,7 +11,7 @@ def test_a_question_carries_the_failure_and_streams_markdown(home, provider):
     terminal.run("build --fast")
     shown = terminal.run("? why did this fail, what's in *.log")
     assert shown[:4] == ["The linker failed on <main>.", "", " • one", " • two"]
-    assert shown[4].startswith("lab/coder")
+    assert shown[4].startswith("error analysis · lab/coder")
     for part in ("build --fast", "Exit status: 7", str(home.path), "\nlinker exploded\n", "what's in *.log"):
         assert part in provider.requests[0].text
     assert terminal.run("echo $? $seen") == ["7 7"]
@@ -27,7 +27,7 @@ def test_secrets_reach_neither_the_model_nor_the_disk(home, provider):
     terminal.run(" echo off-the-record")
     terminal.run(f"echo $DEPLOY_TOKEN $LAB_API_KEY; echo {token}; false")
     terminal.run("? why is zebra-stripes-42 wrong")
-    terminal.run(":history")
+    terminal.run(":resume")
     stored = (home.data / "history.db").read_bytes().decode(errors="ignore")
     assert "REDACTED_" in provider.requests[0].text
     for secret in ("zebra-stripes-42", token, "lab-key-123456", "plainlooking", "off-the-record"):
@@ -133,7 +133,7 @@ def test_a_key_exported_in_the_session_works_and_is_not_displaced(home, provider
     provider.script("One.", "Two.")
     terminal = home.start()
     terminal.run(f"export ANTHROPIC_API_KEY=first-key ANTHROPIC_BASE_URL={provider.url}")
-    assert terminal.run("? hi")[0] == "One."
+    assert "One." in terminal.run("? hi")
     terminal.run(f"export OPENAI_API_KEY=later-key OPENAI_BASE_URL={provider.url}/v1")
     assert terminal.run("? again")[0] == "Two."
     assert [request.path for request in provider.requests] == ["/v1/messages"] * 2

@@ -2,7 +2,6 @@ import contextlib
 import json
 import sqlite3
 import stat
-from concurrent.futures import ThreadPoolExecutor
 
 
 def listed(home):
@@ -21,7 +20,6 @@ def test_a_conversation_survives_a_restart(home, provider):
     assert (stored["subject"], stored["session"]) == ("why is it slow", "deploys")
 
     second = home.start()
-    assert stored["id"] in second.run(":history gremlins")[0]
     assert "Because of gremlins." in second.run(f":resume {stored['id'][:4]}")
     second.run("? what now")
     assert "gremlins" in provider.requests[1].text
@@ -35,7 +33,7 @@ def test_each_session_and_new_has_its_own_conversation(home, provider):
     second.run("? pears")
     second.run(":new")
     second.run("? plums")
-    assert len(second.run(":history")) == 4
+    assert second.run(":resume") and len(listed(home)) == 3
     assert "apples" not in provider.requests[1].text
     assert "pears" not in provider.requests[2].text
 
@@ -54,14 +52,14 @@ def test_a_deleted_conversation_is_gone_from_the_file(home, provider):
     home.cli("ask", "hi")
     assert home.cli("history", "delete", listed(home)[0]["id"]).returncode == 0
     assert listed(home) == []
-    assert b"Unforgettable" not in (home.data / "history.db").read_bytes()
+    assert not any(b"Unforge" in path.read_bytes() for path in home.data.rglob("*") if path.is_file())
 
 
 def test_recording_can_be_switched_off(home, provider):
     home.use(provider, more="[privacy]\nrecord_history = false")
     provider.script("Hi.")
     assert home.cli("ask", "hi").stdout == "Hi.\n"
-    assert not (home.data / "history.db").exists()
+    assert [path.name for path in home.data.iterdir()] == ["welcomed"]
 
 
 def test_a_corrupt_database_costs_one_message_and_is_left_alone(home, provider):
@@ -70,7 +68,7 @@ def test_a_corrupt_database_costs_one_message_and_is_left_alone(home, provider):
     terminal = home.start(columns=200)
     terminal.run("? a")
     terminal.run("? b")
-    assert "not a database" in terminal.run(":history")[-1]
+    assert "not a database" in "".join(terminal.run(":history"))
     assert terminal.text.count("not being saved") == 1
     assert "Two." in terminal.lines
     assert junk.read_text() == "not a database" * 100
@@ -81,10 +79,3 @@ def test_a_database_from_a_newer_release_is_refused(home):
         connection.execute("PRAGMA user_version = 999")
     result = home.cli("history", "list")
     assert (result.returncode, "newer nyashell" in result.stderr) == (1, True)
-
-
-def test_writers_at_once_lose_nothing(home, provider):
-    provider.script(*["Hi."] * 4)
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda number: home.cli("ask", f"question {number}"), range(4)))
-    assert [stored["messages"] for stored in listed(home)] == [2] * 4

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from nyashell.assistant.context import Context
 from nyashell.assistant.conversation import Conversation
+from nyashell.privacy.redactor import has_placeholder
 from nyashell.repl.editor import Editor
 from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.lines import COLON_COMMANDS, Draft
@@ -40,10 +41,15 @@ class Prompt:
         return draft or Draft()
 
     def card(self, number: str) -> str:
-        for card in self.view.cards:
-            if str(card.number) == number:
-                return self.context.redactor.restore(card.command)
-        raise UsageError(f"the last answer has no card {number}")
+        """The command with its real values. 2s is the safer form of card 2."""
+        commands = {str(card.number): card.command for card in self.view.cards}
+        commands |= {f"{card.number}s": card.safer for card in self.view.cards}
+        if not commands.get(number):
+            raise UsageError(f"the last answer has no card {number}")
+        command = self.context.redactor.restore_command(commands[number])
+        if has_placeholder(command):
+            raise UsageError(f"card {number} holds a REDACTED word whose value this session does not know")
+        return command
 
     async def delete_conversation(self, conversation_id: str) -> None:
         deleted = await self.context.archive.forget(conversation_id)

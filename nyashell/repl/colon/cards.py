@@ -36,7 +36,7 @@ async def on_save(prompt: Prompt, argument: str) -> None:
     if not _NAME.fullmatch(name):
         raise UsageError("usage: :save N NAME; a name is up to 40 letters, digits and . - _")
     command = _plain_card(prompt, number)
-    if prompt.context.redactor.redact(command) != command:
+    if prompt.context.redactor.mask_secrets(command) != command:
         raise UsageError(
             f"card {number} holds a secret, which is never stored; ask for one that uses a variable"
         )
