@@ -82,6 +82,8 @@ class Step(Event):
     detail: str = ""
     exit_status: int | None = None
     output: tuple[str, ...] = ()
+    #: What a tool other than run_command acts on, such as a path.
+    subject: str = ""
     #: Named only when the run has several targets, or one that is not its own shell.
     target: str = ""
     #: While the command waits for input: the line that asks for it.

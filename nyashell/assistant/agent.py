@@ -1,17 +1,38 @@
 """The agent loop: observe, decide, ask, run, until done or out of steps."""
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, replace
 
-from nyashell.assistant import evidence
+from nyashell.assistant import evidence, mentions
 from nyashell.assistant.context import Context
+from nyashell.assistant.plan import Checklist
 from nyashell.assistant.turn import NO_MODEL, Turn
+from nyashell.assistant.verification import Taken, check_claim
 from nyashell.config.loading import SettingsError
 from nyashell.config.settings import Policy
-from nyashell.events import Delta, Emit, Step, Verification
+from nyashell.events import Delta, Emit, Plan, Step
 from nyashell.models.task import Message, ToolCall
-from nyashell.tools.approval import Approver
-from nyashell.tools.catalogue import CATALOGUE, Finish, RunCommand, ToolError, validate
-from nyashell.tools.gate import Gate, Outcome
+from nyashell.sessions.registry import SessionRecord
+from nyashell.tools import audit
+from nyashell.tools.abilities import abilities
+from nyashell.tools.approval import NobodyToAskError, User
+from nyashell.tools.catalogue import (
+    AGENT_TOOLS,
+    Arguments,
+    AskUser,
+    Finish,
+    RunCommand,
+    ToolError,
+    UpdatePlan,
+    describe,
+    validate,
+)
+from nyashell.tools.gate import Gate
+from nyashell.tools.other_session import Caller, OtherSession
+from nyashell.tools.outcome import Outcome
+from nyashell.tools.shell_target import ShellTarget
+from nyashell.tools.target import Target, TargetError
+from nyashell.tools.targets import find_target
 
 _LAST_CALL = "\n\nNo steps are left. Call finish now, and say what was done and what was not."
 
@@ -21,36 +42,62 @@ class RunRequest:
     task: str
     steps: int | None = None
     policy: Policy | None = None
+    targets: tuple[str, ...] = ()
+    caller: str = "agent"  # as the audit log names it
 
 
-async def run_agent(context: Context, request: RunRequest, approver: Approver, emit: Emit) -> None:
+async def run_agent(context: Context, request: RunRequest, user: User, emit: Emit) -> None:
     turn = Turn(context, emit)
-    await turn.play("run", request.task, lambda: _Run(turn, request, approver).work())
+
+    async def work() -> None:
+        if not turn.route:
+            raise SettingsError(f"the agent needs a model. {NO_MODEL}")
+        async with contextlib.AsyncExitStack() as opened:
+            targets: dict[str, Target | OtherSession] = {}
+            for name in dict.fromkeys(request.targets or [context.session]):
+                targets[name] = await _open_target(turn, name)
+                opened.push_async_callback(targets[name].close)
+            await _Run(turn, request, targets, user).work()
+
+    await turn.play("run", request.task, work)
+
+
+async def _open_target(turn: Turn, name: str) -> Target | OtherSession:
+    context = turn.context
+    assert context.shell
+    if name == context.session:
+        return ShellTarget(name, context.shell, context.redactor)
+    try:
+        found = await find_target(name, turn.settings)
+    except TargetError as error:
+        raise SettingsError(str(error)) from None
+    return OtherSession(found) if isinstance(found, SessionRecord) else found
 
 
 class _Run:
-    def __init__(self, turn: Turn, request: RunRequest, approver: Approver) -> None:
-        if not turn.route:
-            raise SettingsError(f"the agent needs a model. {NO_MODEL}")
-        assert turn.context.shell
+    def __init__(
+        self, turn: Turn, request: RunRequest, targets: dict[str, Target | OtherSession], user: User
+    ) -> None:
         given = {"max_steps": request.steps, "policy": request.policy}
-        settings = turn.settings.agent.model_copy(
-            update={name: value for name, value in given.items() if value}
-        )
+        agent = turn.settings.agent.model_copy(update={name: one for name, one in given.items() if one})
+        settings = turn.settings.model_copy(update={"agent": agent})
+        caller = Caller(request.caller, agent.policy)
         self._turn = turn
-        self._shell = turn.context.shell
-        self._task = request.task
-        self._budget = settings.max_steps
-        self._gate = Gate(self._shell, settings, turn.context.redactor, approver, turn.emit)
-        self._outcomes: list[Outcome] = []
+        self._request = request
+        self._user = user
+        self._budget = agent.max_steps
+        self._gate = Gate(caller, lambda: targets, settings, turn.context.redactor, user, turn.emit)
+        at_home = turn.context.session in targets
+        self._tools = {**AGENT_TOOLS, **(abilities(settings) if at_home else {})}
+        self._plan = Checklist()
+        self._steps: list[Taken] = []
+        self._cancelled = False
 
     async def work(self) -> None:
-        turn, conversation = self._turn, self._turn.context.conversation
-        seen = await evidence.gather(self._shell, conversation, turn.settings.ask.context_lines)
-        turn.record_question(self._task, f"{seen}\nYou have {self._budget} steps for this task:")
+        turn = self._turn
         # Calls stay in this list, so an interrupted run leaves none unanswered in the conversation.
-        messages = conversation.for_model()
-        tools = [arguments.describe() for arguments in CATALOGUE.values()]
+        messages = await self._opening()
+        tools = [describe(arguments) for arguments in self._tools.values()]
         while True:
             summarising = self._spent
             messages.append(reply := await turn.consult("agent", messages, tools))
@@ -58,46 +105,89 @@ class _Run:
                 result = await self._carry_out(call)
                 if isinstance(result, Finish):
                     turn.emit(Delta(turn.id, "\n\n" * bool(reply.content) + result.answer))
-                    return turn.finish(*self._check_claim(result))
+                    return self._conclude(result)
+                if self._cancelled:
+                    return turn.finish("blocked", "you cancelled the agent's question")
                 messages.append(Message("tool", result + _LAST_CALL * self._spent, call_id=call.id))
-            if summarising:
-                return turn.finish("blocked", f"out of steps ({self._budget} of {self._budget} used)")
-            if not reply.tool_calls:
-                return turn.finish(*self._check_claim(Finish(answer="", verification="unverified")))
+            if summarising or not reply.tool_calls:
+                return self._conclude(Finish(answer="", verification="unverified"))
+
+    async def _opening(self) -> list[Message]:
+        turn, request = self._turn, self._request
+        assert turn.context.shell
+        conversation = turn.conversation
+        attached = await mentions.attach(turn.context, request.task, turn.settings)
+        seen = [await evidence.gather(turn.context.shell, conversation, turn.settings.ask.context_lines)]
+        seen += [attached.text] if attached.text else []
+        if request.targets:
+            seen.append(f"Your commands run only on these targets:\n{await self._gate.environment()}")
+        turn.record_question(
+            request.task, "\n\n".join([*seen, f"You have {self._budget} steps for this task:"])
+        )
+        self._gate.consent.hear(" ".join([request.task, *request.targets]))
+        return conversation.for_model()
 
     @property
     def _spent(self) -> bool:
-        return len(self._outcomes) >= self._budget
+        return len(self._steps) >= self._budget
+
+    def _conclude(self, finish: Finish) -> None:
+        verification, note = check_claim(finish, self._steps, self._plan.unfinished)
+        if self._spent and verification == "unverified":
+            verification, note = "blocked", f"out of steps ({self._budget} of {self._budget} used)"
+        self._turn.finish(verification, note)
 
     async def _carry_out(self, call: ToolCall) -> Finish | str:
-        number = len(self._outcomes) + 1
+        arguments: Arguments | ToolError
         try:
-            arguments = validate(call)
+            arguments = validate(self._tools, call.name, call.arguments)
         except ToolError as error:
-            if not self._spent:
-                step = Step(number, self._budget, call.name, "", "failed", detail=str(error))
-                self._turn.emit(step)
-                self._outcomes.append(Outcome(step, ""))
-            return f"Error: {error}"
+            arguments = error
         if isinstance(arguments, Finish):
             return arguments
         if self._spent:
             return "Not run."
-        assert isinstance(arguments, RunCommand)
-        self._outcomes.append(await self._gate.run_command(number, arguments))
-        return self._outcomes[-1].report
+        number, tool = len(self._steps) + 1, call.name if call.name in self._tools else "unknown"
+        if isinstance(arguments, ToolError | UpdatePlan | AskUser):
+            outcome = await self._own_step(Step(number, self._budget, tool, "", "running"), arguments)
+        else:
+            outcome = await self._gate.call(arguments, number, self._budget)
+        command = arguments.command if isinstance(arguments, RunCommand) else ""
+        self._steps.append(Taken(number, tool, command, outcome))
+        return f"Error: {arguments}" if isinstance(arguments, ToolError) else outcome.report(f"Step {number}")
 
-    def _check_claim(self, finish: Finish) -> tuple[Verification, str]:
-        """The model's word counts only as far as the steps bear it out."""
-        last = self._outcomes[-1].step if self._outcomes else None
-        if last and last.state in ("refused", "blocked by policy") and finish.evidence_step is None:
-            return "blocked", f"step {last.number} was not run: {last.detail}"
-        if finish.verification != "verified":
-            return finish.verification, finish.note or "no step was cited as evidence"
-        number = finish.evidence_step or len(self._outcomes)
-        cited, *later = self._outcomes[number - 1 :] if 0 < number <= len(self._outcomes) else [None]
-        if not cited or cited.step.state != "completed":
-            return "unverified", "the model cited no step that succeeded"
-        if not all(outcome and outcome.read_only for outcome in later):
-            return "unverified", f"something was changed after step {number}, which the model cited"
-        return "verified", f"step {number}" + (f": {finish.note}" if finish.note else "")
+    async def _own_step(self, step: Step, arguments: ToolError | UpdatePlan | AskUser) -> Outcome:
+        """A step that touches no target."""
+        entry, outcome = audit.Entry(self._request.caller, step.tool, decision="allowed"), Outcome("stopped")
+        try:
+            if isinstance(arguments, ToolError):
+                raise arguments
+            self._turn.emit(step)
+            outcome = (
+                await self._ask(arguments) if isinstance(arguments, AskUser) else self._replan(arguments)
+            )
+        except ToolError as error:
+            entry.decision, outcome = "invalid", Outcome("failed", str(error))
+        except NobodyToAskError as error:
+            entry.decision, outcome = "blocked", Outcome("blocked by policy", str(error))
+        finally:
+            self._turn.emit(replace(step, state=outcome.state, detail=outcome.detail))
+            self._gate.record(replace(entry, outcome=outcome.state))
+        return outcome
+
+    def _replan(self, change: UpdatePlan) -> Outcome:
+        self._plan.update(change)
+        self._turn.emit(Plan(self._plan.items))
+        return Outcome("completed", text=str(self._plan))
+
+    async def _ask(self, asked: AskUser) -> Outcome:
+        answers = await self._user.answer(asked.questions)
+        if answers is None:
+            self._cancelled = True
+            return Outcome("stopped")
+        pairs = list(zip(asked.questions, answers, strict=True))
+        # A choice is in the model's words, so a host in one was not named by the user.
+        self._gate.consent.hear(" ".join(answer for one, answer in pairs if answer not in one.choices))
+        return Outcome(
+            "completed", text="\n".join(f"{one.question}\nThe user: {answer}" for one, answer in pairs)
+        )

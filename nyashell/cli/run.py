@@ -4,14 +4,17 @@ import argparse
 import asyncio
 import contextlib
 import os
+import signal
 import termios
 import tty
 from collections.abc import Iterator
 
 from nyashell.assistant.agent import RunRequest, run_agent
 from nyashell.assistant.context import Context
+from nyashell.cli.choosing import offer_providers
 from nyashell.cli.report import Report, warn
 from nyashell.cli.status import CommandError, Status
+from nyashell.events import Emit, Event
 from nyashell.repl.attendant import Attendant
 from nyashell.repl.bindings import install_bindings
 from nyashell.repl.editor import Editor
@@ -20,60 +23,69 @@ from nyashell.repl.screen import Screen
 from nyashell.repl.view import EventView
 from nyashell.shell.dialect import dialect_for
 from nyashell.shell.live import LiveShell, ShellExitedError
-from nyashell.shell.local import LocalShell
 from nyashell.shell.process import NoShellError, find_real_shell, inherited_environment
-from nyashell.shell.transport import LocalTransport
-from nyashell.tools.approval import nobody_to_ask
-
-_START_TIMEOUT = 30
+from nyashell.tools.approval import User
+from nyashell.tools.private_shell import PrivateShell
+from nyashell.tools.target import TargetError
 
 
 def main(arguments: argparse.Namespace) -> int:
+    if not (task := " ".join(arguments.task).strip()):
+        raise CommandError("the task is empty", Status.USAGE)
+    offer_providers()
     screen = Screen(1 if os.isatty(1) and not arguments.json else 2)
     view = EventView(screen)
     report = Report(as_json=arguments.json, view=view)
-    request = RunRequest(" ".join(arguments.task), arguments.steps, arguments.policy)
-    local = _start_shell(arguments.shell, screen)
+    attended = os.isatty(0) and screen.is_terminal
+
+    def emit(event: Event) -> None:
+        if arguments.json and attended:  # nobody can approve a command that they have not seen
+            view(event)
+        report(event)
+
+    request = RunRequest(task, arguments.steps, arguments.policy, tuple(arguments.target), caller="run")
     try:
-        asyncio.run(_run(local, request, screen, view, report))
-    except (ShellExitedError, TimeoutError):
-        raise CommandError("the private shell gave no prompt; does a start-up file exit or ask?") from None
-    finally:
-        local.discard()
+        asyncio.run(_run(_shell_path(arguments.shell), request, screen, view if attended else None, emit))
+    except (TargetError, ShellExitedError) as error:
+        raise CommandError(str(error)) from None
+    except asyncio.CancelledError:
+        return Status.INTERRUPTED
     return report.status
 
 
-def _start_shell(requested: str | None, screen: Screen) -> LocalShell:
+def _shell_path(requested: str | None) -> str:
     try:
         path = find_real_shell(requested)
-        path = path if dialect_for(path) else find_real_shell("bash")
+        return path if dialect_for(path) else find_real_shell("bash")
     except NoShellError as error:
         raise CommandError(str(error), Status.USAGE) from None
-    dialect = dialect_for(path)
-    assert dialect
-    return LocalShell(path, dialect, inherited_environment(), screen.size)
 
 
-async def _run(
-    local: LocalShell, request: RunRequest, screen: Screen, view: EventView, report: Report
-) -> None:
-    transport = LocalTransport(local)
-    shell = LiveShell(transport, local.protocol)
-    context = Context("run", shell, warn)
+async def _run(path: str, request: RunRequest, screen: Screen, view: EventView | None, emit: Emit) -> None:
+    private = PrivateShell(path, inherited_environment(), screen.size)
+    context = Context("local", private.shell, warn)
+    running = asyncio.current_task()
+    assert running
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, running.cancel)
     try:
-        await asyncio.wait_for(shell.until_idle(), _START_TIMEOUT)
-        if not (os.isatty(0) and screen.is_terminal):
-            await run_agent(context, request, nobody_to_ask, report)
+        await private.ready()
+        if not view:
+            await run_agent(context, request, User(), emit)
             return
         with _raw_terminal():
-            keyboard = Keyboard(0, transport.close)
-            editor = Editor(keyboard, screen)
-            install_bindings(editor, shell)
-            attendant = Attendant(shell, keyboard, editor, view)
-            await attendant.attend(run_agent(context, request, attendant.approve, report))
+            attendant = _attendant(private.shell, screen, view)
+            await attendant.attend(run_agent(context, request, attendant, emit))
     finally:
         await context.close()
-        transport.close()
+        private.close()
+
+
+def _attendant(shell: LiveShell, screen: Screen, view: EventView) -> Attendant:
+    keyboard = Keyboard(0, shell.transport.close)
+    editor = Editor(keyboard, screen)
+    install_bindings(editor, shell)
+    return Attendant(shell, keyboard, editor, view)
 
 
 @contextlib.contextmanager

@@ -9,16 +9,18 @@ from nyashell.assistant.context import Context
 from nyashell.config.loading import SettingsError
 from nyashell.config.settings import Policy
 from nyashell.repl.attendant import Attendant
-from nyashell.repl.colon import ColonCommands, UsageError
+from nyashell.repl.colon import Prompt, UsageError
+from nyashell.repl.colon.attend import SET_ASIDE
 from nyashell.repl.editor import Editor
 from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.lines import Claim, Draft
+from nyashell.repl.provider_choice import choose_provider
 from nyashell.repl.view import EventView
 from nyashell.risk.verdict import Level
 from nyashell.shell.live import LiveShell
 from nyashell.store.database import StoreError
 
-_AGENT_USAGE = "!agent [--steps N] [--policy confirm|smart|auto] TASK"
+_AGENT_USAGE = "!agent [--steps N] [--policy confirm|smart|auto] [--target NAME]... TASK"
 
 
 class Assistance:
@@ -26,44 +28,57 @@ class Assistance:
         screen = self._screen = editor.screen
         self.context = Context(session, shell, lambda message: editor.above(lambda: screen.notice(message)))
         self.view = EventView(screen)
-        self._attendant = Attendant(shell, keyboard, editor, self.view)
-        self._colon = ColonCommands(self.context, shell, self.view, screen)
+        self.attendant = Attendant(shell, keyboard, editor, self.view)
+        self.prompt = Prompt(self.context, shell, self.view, screen, keyboard, editor)
 
     async def handle(self, claimed: Claim) -> Draft:
         try:
-            if claimed.word == "?":
-                await self._attendant.attend(ask(self.context, claimed.rest, self.view))
-                return Draft(card=self._colon.card("1") if self.view.cards else "")
-            if claimed.word == "!agent":
-                request = _parse_run(claimed.rest)
-                await self._attendant.attend(
-                    run_agent(self.context, request, self._attendant.approve, self.view)
-                )
+            asks_a_model = claimed.word in ("?", "!agent")
+            if asks_a_model and not await choose_provider(self.context, self.prompt.keyboard, self._screen):
                 return Draft()
-            return await self._colon.dispatch(claimed.word[1:], claimed.rest)
+            if claimed.word == "?":
+                await self.attendant.attend(ask(self.context, claimed.rest, self.view))
+                return Draft(card=self.prompt.card("1") if self.view.cards else "")
+            if claimed.word == "!agent":
+                await self._run(_parse_run(claimed.rest))
+                return Draft()
+            return await self.prompt.dispatch(claimed.word[1:], claimed.rest)
         except (UsageError, StoreError, SettingsError) as error:
             self._screen.notice(str(error))
             return Draft()
 
     def rating_of(self, line: str) -> Level | None:
         """A card keeps the model's rating unless the user changed it."""
-        restore = self.context.redactor.restore
+        restore = self.context.redactor.restore_command
         levels = (card.level for card in self.view.cards if restore(card.command) == line.strip())
         return next(map(Level.named, levels), None)
+
+    async def stop_runs(self) -> None:
+        while SET_ASIDE:
+            await SET_ASIDE.pop().abandon()
+
+    async def _run(self, request: RunRequest) -> None:
+        prompt = self.prompt
+        attendant = Attendant(prompt.shell, prompt.keyboard, prompt.editor, self.view, patient=True)
+        await attendant.attend(run_agent(self.context, request, attendant, self.view))
+        if attendant.is_set_aside:
+            SET_ASIDE.append(attendant)
 
 
 def _parse_run(text: str) -> RunRequest:
     """Options come first; the task is the rest, with no quoting or expansion."""
-    steps, policy = None, None
+    steps, policy, targets = None, None, []
     while option := re.match(r"--(\w*)(?:=|\s*)(\S*)\s*", text):
         name, value = option.groups()
         if name == "steps" and value.isdecimal() and len(value) < 6 and int(value) > 0:
             steps = int(value)
-        elif name == "policy" and value in get_args(Policy):
-            policy = value
+        elif name == "policy" and value.lower() in get_args(Policy):
+            policy = value.lower()
+        elif name == "target" and value:
+            targets.append(value)
         else:
             raise UsageError(f"cannot use {option[0].strip()!r}; usage: {_AGENT_USAGE}")
         text = text[option.end() :]
     if not text:
         raise UsageError(f"usage: {_AGENT_USAGE}")
-    return RunRequest(text, steps, policy)  # type: ignore[arg-type]
+    return RunRequest(text, steps, policy, tuple(targets))  # type: ignore[arg-type]

@@ -25,21 +25,27 @@ class SessionRecord(NamedTuple):
     pid: int  # every process of the session descends from this one
     home: str
     credential: str
+    pane: str = ""  # its id, if it is a background pane
+    kept_project: str = ""  # a pane stays in the project that it was made in
+
+    @property
+    def folder(self) -> str:
+        return os.path.join(_root(), self.id)
 
     @property
     def socket_path(self) -> str:
-        return os.path.join(_root(), self.id, "socket")
+        return os.path.join(self.folder, "socket")
 
     @property
     def project(self) -> str | None:
-        return project_of(self.directory)
+        return self.kept_project or project_of(self.directory, self.home)
 
 
-def project_of(directory: str) -> str | None:
+def project_of(directory: str, home: str = "~") -> str | None:
     """The git root, or else the directory. None for the home folder and /, which are never shared."""
     if not directory.startswith("/"):
         return None
-    unshared = ("/", os.path.realpath(os.path.expanduser("~")))
+    unshared = ("/", os.path.realpath(os.path.expanduser(home)))
     directory = folder = os.path.realpath(directory)
     while folder not in unshared:
         if os.path.exists(os.path.join(folder, ".git")):
@@ -48,8 +54,8 @@ def project_of(directory: str) -> str | None:
     return None if directory in unshared else directory
 
 
-def live_sessions() -> list[SessionRecord]:
-    home = os.path.expanduser("~")
+def live_sessions(home: str = "~") -> list[SessionRecord]:
+    home = os.path.expanduser(home)
     return sorted((record for record in _records() if record.home == home), key=lambda record: record.name)
 
 
@@ -59,7 +65,7 @@ def other_sessions() -> list[SessionRecord]:
 
 
 def find_session(name: str) -> SessionRecord | None:
-    found = [record for record in live_sessions() if record.name == name]
+    found = [record for record in live_sessions() if name in (record.name, record.pane or None)]
     if len(found) > 1:
         raise SessionError(f"{len(found)} sessions are called {name}; rename one with :name")
     return found[0] if found else None
@@ -67,31 +73,47 @@ def find_session(name: str) -> SessionRecord | None:
 
 def enclosing_session(pid: int) -> SessionRecord | None:
     """The session that a process runs in, by its ancestry, which no variable can change."""
+    sessions = {record.pid: record for record in _records()}
+    while (pid := _parent_of(pid)) and pid not in sessions:
+        pass
+    return sessions.get(pid)
+
+
+def _parent_of(pid: int) -> int:
+    # Importing psutil would take half of a hook's time.
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/stat", "rb") as file:
+        return int(file.read().rpartition(b")")[2].split()[1])
     import psutil
 
-    sessions = {record.pid: record for record in _records()}
     with contextlib.suppress(psutil.Error):
-        return next((sessions[up.pid] for up in psutil.Process(pid).parents() if up.pid in sessions), None)
-    return None
+        return psutil.Process(pid).ppid()
+    return 0
+
+
+def private_root() -> str:
+    """The folder for this user's sockets, made if need be."""
+    with contextlib.suppress(FileExistsError):
+        os.mkdir(_root(), 0o700)
+    if not _root_is_private():
+        raise SessionError(f"{_root()} must be a folder of your own that others cannot open")
+    return _root()
 
 
 class Presence:
     """This process's own entry. It goes when the process does."""
 
-    def __init__(self, name: str, directory: str, pid: int) -> None:
-        with contextlib.suppress(FileExistsError):
-            os.mkdir(_root(), 0o700)
-        if not _root_is_private():
-            raise SessionError(f"{_root()} must be a folder of your own that others cannot open")
+    def __init__(self, name: str, directory: str, pid: int, pane: str = "", kept_project: str = "") -> None:
         identity = f"{os.getpid()}-{os.urandom(4).hex()}"
-        self._folder = os.path.join(_root(), identity)
+        self._folder = os.path.join(private_root(), identity)
         os.mkdir(self._folder, 0o700)
         self._lock = os.open(self._folder, os.O_RDONLY)
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         if any(record.name == name for record in live_sessions()):
             name = f"{name}-{os.getpid()}"
         home = os.path.expanduser("~")
-        self.record = SessionRecord(identity, name, directory, pid, home, os.urandom(16).hex())
+        self.record = SessionRecord(
+            identity, name, directory, pid, home, os.urandom(16).hex(), pane, kept_project
+        )
         self._write()
 
     def update(self, name: str, directory: str) -> None:

@@ -1,112 +1,264 @@
-"""The one gate: rate, apply the policy, ask, check again, run, and report."""
+"""The one gate: scope, risk, policy, approval, a second check, execution, masking, paging and audit."""
 
 import asyncio
-from dataclasses import dataclass, replace
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
-from nyashell.config.loading import load_settings
-from nyashell.config.settings import AgentSettings
-from nyashell.events import Emit, Step, StepState
-from nyashell.privacy.redactor import Redactor, has_placeholder
+from nyashell.config.settings import Settings
+from nyashell.events import Emit, Notice, Step
+from nyashell.privacy.redactor import Redactor
 from nyashell.risk.verdict import Level, Verdict
-from nyashell.shell.blocks import Block
-from nyashell.shell.excerpt import excerpt
-from nyashell.shell.live import LiveShell, StepScope
-from nyashell.tools.approval import Approver
-from nyashell.tools.catalogue import RunCommand
-from nyashell.tools.judge import judge
-from nyashell.tools.policy import needs_approval
+from nyashell.tools import audit, reading
+from nyashell.tools.abilities import Ability
+from nyashell.tools.approval import NobodyToAskError, User
+from nyashell.tools.catalogue import (
+    Arguments,
+    GetSession,
+    ListDirectory,
+    ReadOutputPage,
+    ReadText,
+    RunCommand,
+    StatPath,
+    Targeted,
+    ToolError,
+)
+from nyashell.tools.consent import Cleared, Consent, Proposal
+from nyashell.tools.other_session import Caller, OtherSession
+from nyashell.tools.outcome import NotRunError, Outcome
+from nyashell.tools.pages import PAGE_BYTES, Pages
+from nyashell.tools.shell_target import ShellTarget
+from nyashell.tools.supervision import Supervision
+from nyashell.tools.target import Target, TargetError
 
-RESULT_LINES = 400
-_PROGRESS_INTERVAL = 0.05
-_SWITCHED_OFF = "agent.execution_enabled is false"
+#: The targets that the caller may use at this moment, by name.
+Scope = Callable[[], Mapping[str, Target | OtherSession]]
+
+_ENDING_LINES = 20
+_ENDING_LENGTH = 2000
 
 
-@dataclass(frozen=True)
-class Outcome:
-    step: Step
-    report: str  # for the model
-    read_only: bool = True
+class _Call:
+    """One call's step, as last shown, and its audit entry."""
+
+    def __init__(self, step: Step, entry: audit.Entry, emit: Emit) -> None:
+        self.step = step
+        self.entry: audit.Entry = entry
+        self.audited_elsewhere = False
+        self._emit = emit
+
+    def show(self, step: Step) -> None:
+        self.step = step
+        self._emit(step)
+
+    def announce(self, command: str, verdict: Verdict) -> Step:
+        self.show(replace(self.step, state="needs approval", command=command, level=str(verdict.level)))
+        return self.step
 
 
 class Gate:
-    """Serves one run, whose steps share a directory and exports."""
+    """Serves one run or one connection, and keeps its grants and pages."""
 
     def __init__(
-        self, shell: LiveShell, settings: AgentSettings, redactor: Redactor, approver: Approver, emit: Emit
+        self, caller: Caller, scope: Scope, settings: Settings, redactor: Redactor, user: User, emit: Emit
     ) -> None:
-        self._shell = shell
+        self.caller = caller
+        self.consent = Consent(settings.agent, redactor, user, outside=caller.is_mcp)
+        self._scope = scope
         self._settings = settings
         self._redactor = redactor
-        self._approver = approver
+        self._user = user
         self._emit = emit
-        self._scope = StepScope(directory=shell.state.directory)
+        self._pages = Pages()
+        self._audit_failed = False
 
-    async def run_command(self, number: int, call: RunCommand) -> Outcome:
-        # The user approves, and the shell runs, the command with its real secrets in place.
-        command = self._redactor.restore(call.command)
-        verdict = (await judge(self._shell, command)).with_model_rating(Level.named(call.risk))
-        step = Step(number, self._settings.max_steps, call.tool, call.command, "running", str(verdict.level))
-        if has_placeholder(command):
-            return self._not_run(step, "blocked by policy", "it holds a placeholder whose value is unknown")
-        if not self._settings.execution_enabled:
-            return self._not_run(step, "blocked by policy", _SWITCHED_OFF)
-        asking = needs_approval(verdict, self._settings, holds_secret=command != call.command)
-        while asking:
-            self._emit(replace(step, state="needs approval", detail=verdict.reason))
-            decision = await self._approver(command, verdict)
-            if decision.answer == "refused":
-                return self._not_run(step, "refused", "the user said no")
-            if decision.answer == "nobody to ask":
-                return self._not_run(step, "blocked by policy", "it needs approval, and there is no terminal")
-            asking = False
-            if decision.answer == "edited":
-                # Enter in the editor is approval, as far as it would be for a typed line.
-                command, verdict = decision.command, await judge(self._shell, decision.command)
-                step = replace(step, command=command, level=str(verdict.level))
-                asking = verdict.level >= Level.HIGH
-        if not load_settings().agent.execution_enabled:
-            return self._not_run(step, "blocked by policy", _SWITCHED_OFF)
-        outcome = await self._execute(step, command, verdict)
-        if step.command != call.command:
-            return replace(outcome, report=f"The user changed the command to: {command}\n{outcome.report}")
+    async def call(self, arguments: Arguments, number: int = 0, budget: int = 0) -> Outcome:
+        outcome = await self.call_unpaged(arguments, number, budget)
+        if isinstance(arguments, ReadOutputPage):
+            return outcome
+        if outcome.state != "completed" and len(outcome.text) > PAGE_BYTES:
+            ending = outcome.text[-_ENDING_LENGTH:].split("\n")[1:][-_ENDING_LINES:]
+            outcome = outcome._replace(
+                preface="\n".join([outcome.preface, "It ended with:", *ending]).strip()
+            )
+        return outcome._replace(text=self._pages.first(outcome.text))
+
+    async def call_unpaged(self, arguments: Arguments, number: int, budget: int) -> Outcome:
+        command = arguments.command if isinstance(arguments, RunCommand) else ""
+        subject = arguments.path if isinstance(arguments, ListDirectory | StatPath | ReadText) else ""
+        step = Step(number, budget, arguments.tool, command, "running", subject=subject)
+        call = _Call(step, audit.Entry(self.caller.name, arguments.tool), self._emit)
+        outcome = Outcome("stopped")
+        try:
+            outcome = await self._dispatch(call, arguments)
+        except NotRunError as error:
+            outcome = Outcome(error.state, str(error), changed=bool(command) and error.state == "stopped")
+        except NobodyToAskError as error:
+            outcome = Outcome("blocked by policy", str(error))
+        except (ToolError, TargetError) as error:
+            outcome = Outcome("failed", str(error))
+        finally:
+            ended = replace(call.step, state=outcome.state, detail=outcome.detail, prompt=None)
+            call.show(replace(ended, exit_status=outcome.exit_status))
+            if not call.audited_elsewhere:
+                if outcome.state == "blocked by policy":
+                    call.entry.decision = "blocked"
+                self.record(replace(call.entry, outcome=outcome.state))
+        if call.audited_elsewhere or isinstance(arguments, ReadOutputPage):
+            return outcome
+        # Before paging, so that no secret is cut in two.
+        large = len(outcome.text) > PAGE_BYTES
+        text = await asyncio.to_thread(self.mask, outcome.text) if large else self.mask(outcome.text)
+        return outcome._replace(
+            text=text, detail=self.mask(outcome.detail), preface=self.mask(outcome.preface)
+        )
+
+    def mask(self, text: str) -> str:
+        """The agent's own way out to a model hides hosts and addresses; an MCP client has no such stage."""
+        if not self._settings.privacy.redact:
+            return text
+        return self._redactor.redact(text) if self.caller.is_mcp else self._redactor.mask_secrets(text)
+
+    def record(self, entry: audit.Entry) -> None:
+        try:
+            audit.record(entry)
+        except OSError as error:
+            if not self._audit_failed:
+                self._emit(Notice(f"the audit log is not being written: {error}"))
+            self._audit_failed = True
+
+    async def environment(self) -> str:
+        sections = []
+        for name, target in self._scope().items():
+            try:
+                if isinstance(target, OtherSession):
+                    told = await target.call(self.caller, GetSession(), 0, 0)
+                    sections.append(told.text.partition("\ncommand ")[0] or f"target: {name}\n{told.detail}")
+                else:
+                    sections.append(await reading.describe_target(target))
+            except TargetError as error:
+                sections.append(f"target: {name}\nunreachable: {error}")
+        return "\n\n".join([*(sections or [self._no_targets()]), f"policy: {self._settings.agent.policy}"])
+
+    async def _dispatch(self, call: _Call, arguments: Arguments) -> Outcome:
+        if isinstance(arguments, Ability):
+            return await self._perform(call, arguments)
+        if not isinstance(arguments, Targeted):
+            call.entry.decision = "allowed"
+            if isinstance(arguments, ReadOutputPage):
+                return Outcome("completed", text=self._pages.read(arguments.output_id, arguments.page))
+            return Outcome("completed", text=await self.environment())
+        target = self._choose(arguments.target)
+        call.entry.target = target.name
+        if len(self._scope()) > 1 or not isinstance(target, ShellTarget):
+            call.step = replace(call.step, target=target.name)
+        if isinstance(target, OtherSession):
+            return await self._forward(call, target, arguments)
+        if isinstance(arguments, RunCommand):
+            return await self._run_command(call, target, arguments)
+        return await self._look(call, target, arguments)
+
+    def _choose(self, name: str) -> Target | OtherSession:
+        targets = self._scope()
+        name = self._redactor.reveal_names(name)
+        if name in targets:
+            return targets[name]
+        if not name and len(targets) == 1:
+            return next(iter(targets.values()))
+        problem = f"{name[:60]} is not one of your targets" if name else "name a target"
+        why = f"{problem}: {', '.join(targets)}" if targets else self._no_targets()
+        raise NotRunError("blocked by policy", why)
+
+    def _no_targets(self) -> str:
+        return (
+            "no nyashell session is open in this project. Ask the user to start nyashell there, "
+            "or to name a session with `nyashell mcp --target NAME`"
+        )
+
+    def _check_still_in_scope(self, target: Target) -> None:
+        if self._scope().get(target.name) is not target:
+            raise NotRunError("blocked by policy", f"{target.name} is no longer one of your targets")
+
+    async def _forward(self, call: _Call, session: OtherSession, arguments: Targeted) -> Outcome:
+        call.show(replace(call.step, detail=f"any question appears in {session.name}"))
+        call.audited_elsewhere = True
+        try:
+            outcome = await session.call(self.caller, arguments, call.step.number, call.step.budget)
+        except TargetError as error:
+            call.audited_elsewhere = False
+            return Outcome("failed", f"outcome unknown: {error}", changed=isinstance(arguments, RunCommand))
+        if isinstance(arguments, RunCommand) and (count := self._settings.agent.output_lines):
+            call.step = replace(call.step, output=tuple(outcome.text[-PAGE_BYTES:].splitlines()[-count:]))
         return outcome
 
-    def _not_run(self, step: Step, state: StepState, why: str) -> Outcome:
-        self._emit(step := replace(step, state=state, detail=why))
-        return Outcome(step, f"Step {step.number} was not run: {why}.")
+    async def _look(self, call: _Call, target: Target, arguments: Targeted) -> Outcome:
+        async def ask_first(what: str) -> None:
+            await self.consent.for_sensitive_read(what, call.entry, call.announce)
+            self._check_still_in_scope(target)
 
-    async def _execute(self, step: Step, command: str, verdict: Verdict) -> Outcome:
-        block = Block(command, self._scope.directory)
-        loop = asyncio.get_running_loop()
-        refresh: asyncio.TimerHandle | None = None
+        if call.step.subject:
+            arguments = arguments.model_copy(update={"path": self._redactor.reveal_names(call.step.subject)})
+        call.entry.decision = "allowed"
+        text = await reading.look(target, arguments, ask_first, self._settings.ask.max_file_bytes)
+        return Outcome("completed", text=text)
 
-        def report(state: StepState, detail: str = "") -> Step:
-            nonlocal refresh
-            if refresh:
-                refresh.cancel()
-            refresh = None
-            output = tuple(block.output.last_lines(self._settings.output_lines))
-            self._emit(
-                now := replace(step, state=state, detail=detail, exit_status=block.status, output=output)
+    async def _perform(self, call: _Call, ability: Ability) -> Outcome:
+        target = next(one for one in self._scope().values() if isinstance(one, ShellTarget) and one.is_local)
+        call.entry.target, action, changes = target.name, ability.action(), False
+        if action:
+            identity = (target.name, ability.tool, ability.model_dump_json())
+            judge = functools.partial(ability.judge, target)
+            proposal = Proposal(action, None, judge, target.directory, identity, ability.editable)
+            call.step = replace(call.step, command=action)
+            action, shown, verdict = cleared = await self.consent.for_command(
+                proposal, call.entry, call.announce
             )
-            return now
-
-        def on_progress() -> None:
-            nonlocal refresh
-            refresh = refresh or loop.call_later(_PROGRESS_INTERVAL, report, "running")
-
-        report("running")
-        try:
-            async with asyncio.timeout(self._settings.step_timeout):
-                await self._shell.run_step(block, self._scope, on_progress)
-        except TimeoutError:
-            step = report("timed out", f"stopped after {self._settings.step_timeout:g}s")
-        except asyncio.CancelledError:
-            report("stopped")
-            raise
+            call.step, changes = replace(call.step, command=shown, level=str(verdict.level)), cleared.changes
         else:
-            status = "unknown" if block.status is None else block.status
-            step = report("completed" if block.status == 0 else "failed", f"exit status {status}")
-        output = excerpt(block.output.lines(), RESULT_LINES) or "(no output)"
-        summary = f"Step {step.number} {step.state}, {step.detail}. Directory: {self._scope.directory}"
-        return Outcome(step, f"{summary}\n{output}", read_only=verdict.level is Level.LOW)
+            call.entry.decision = "allowed"
+        call.show(replace(call.step, state="running"))
+        outcome = await ability.perform(target, action)
+        return outcome._replace(changed=outcome.changed or changes)
+
+    async def _run_command(self, call: _Call, target: Target, arguments: RunCommand) -> Outcome:
+        identity = (target.name, arguments.tool, str(arguments.background))
+        proposal = Proposal(
+            arguments.command, Level.named(arguments.risk), target.judge, target.directory, identity
+        )
+
+        async def clear() -> Cleared:
+            cleared = await self.consent.for_command(proposal, call.entry, call.announce)
+            self._check_still_in_scope(target)
+            return cleared
+
+        async def clear_and_execute() -> Outcome:
+            return await self._execute(call, target, arguments, await clear())
+
+        call.entry.risk = arguments.risk
+        if arguments.background:
+            return await self._execute(call, target, arguments, await self._user.with_terminal(clear))
+        return await self._user.with_terminal(clear_and_execute)
+
+    async def _execute(self, call: _Call, target: Target, arguments: RunCommand, cleared: Cleared) -> Outcome:
+        settings, verdict = self._settings.agent, cleared.verdict
+        watch = Supervision(target, cleared.command, arguments.background, self._user)
+
+        def current() -> Step:
+            return replace(call.step, output=watch.last_lines(settings.output_lines), prompt=watch.prompt)
+
+        detail = "in the background" * arguments.background
+        call.show(
+            replace(
+                call.step, state="running", command=cleared.shown, level=str(verdict.level), detail=detail
+            )
+        )
+        try:
+            outcome = await watch.run(settings.step_timeout, lambda: call.show(current()))
+        finally:
+            call.step = current()
+        edited = f"The user changed the command to: {cleared.shown}\n" * (cleared.shown != arguments.command)
+        return outcome._replace(
+            text=outcome.text or "(no output)",
+            changed=cleared.changes,
+            preface=f"{edited}Directory: {target.directory}",
+        )

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import os
 
+from nyashell.panes.service import Router, own
 from nyashell.repl.host import Host
 from nyashell.sessions.registry import Presence, SessionError
 from nyashell.sessions.server import Handler, listen
@@ -19,16 +20,21 @@ async def _open(host: Host) -> None:
         handler: Handler = await module.welcome(host, pid)
         return handler
 
+    async def route(pid: int) -> Handler:
+        return Router(pid, welcome)
+
     def publish() -> None:
         if host.assistance:
             host.name = host.assistance.context.session
         presence.update(host.name, host.shell.state.directory)
 
     try:
-        presence = Presence(host.name, host.shell.state.directory, os.getppid())
+        directory = host.shell.state.directory or os.getcwd()
+        presence = Presence(own.name or host.name, directory, os.getppid(), own.pane, own.kept_project)
         host.cleanup.callback(presence.close)
         host.name = presence.record.name
         host.before_prompt.append(publish)
-        host.cleanup.callback((await listen(presence.record, welcome, host.start)).close)
+        host.cleanup.callback((await listen(presence.record, route, host.start)).close)
+        own.register(presence)
     except (OSError, SessionError) as error:
         host.notice(f"other sessions and MCP clients cannot reach this one: {error}")
