@@ -276,7 +276,9 @@ function __nyashell_request
             __nyashell_mark echo
             commandline -f execute
         case eof
-            __nyashell_mark echo
+            # If fish refuses, it draws its prompt again with no event.
+            set -g __nyashell_running
+            __nyashell_mark submitted
             commandline -f delete-or-exit
         case load
             __nyashell_mark hide
