@@ -1,26 +1,35 @@
 """Chooses the lines of some output that matter most, and says what it left out."""
 
+import functools
+import heapq
 import itertools
 import math
+import operator
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+
+from ahocorasick_rs import AhoCorasick, MatchKind
 
 MAX_LINE_LENGTH = 500
 _LAST_LINES = 10  # kept however alike they are
 _ALIKE = 3  # lines of one shape that are shown before the rest are folded
 _NOTE_BYTES = 48
 
-# These read lower-case text. A word inside a path or a name, as in src/error.c, does not count.
-_TROUBLE = re.compile(
-    r"\b(?:(?P<fatal>fatal|panic(?:ked)?|traceback|segfault|segmentation fault|core dumped|out of memory"
-    r"|oom|killed|critical|emerg|caused by|abort(?:ed|ing)?|no space left|corrupt(?:ed)?|deadlock)"
-    r"|(?P<error>[a-z]*error|[a-z]*exception|err|fail(?:ed|ure|s)?|denied|refused|not found|no such|cannot"
-    r"|can't|could not|couldn't|unable to|timed out|undefined|invalid|unexpected|exceeded|unreachable"
-    r"|missing|mismatch|forbidden|unauthorized|assert(?:ion)?|conflict)"
-    r"|(?P<warning>warn(?:ing)?))\b(?![/-]|\.\w)|(?P<other>错误|失败|异常|エラー|失敗|ошибка|fehler|erreur)"
-)
-_WEIGHTS = {"fatal": 40.0, "error": 15.0, "other": 15.0, "warning": 2.0}
+_ERROR = 15.0
+_WEIGHTS = {
+    word: weight
+    for weight, words in {
+        40.0: "fatal,panic,panicked,traceback,segfault,segmentation fault,core dumped,out of memory,oom,"
+        "killed,critical,emerg,caused by,abort,aborted,aborting,no space left,corrupt,corrupted,deadlock",
+        _ERROR: "error,exception,err,fail,fails,failed,failure,denied,refused,not found,no such,cannot,can't,"
+        "could not,couldn't,unable to,timed out,undefined,invalid,unexpected,exceeded,unreachable,missing,"
+        "mismatch,forbidden,unauthorized,assert,assertion,conflict,fehler,erreur,错误,失败,异常,エラー,失敗",
+        2.0: "warn,warning",
+    }.items()
+    for word in words.split(",")
+}
+_PART_OF_A_NAME = re.compile(r"[a-z0-9_/-]|\.[a-z]")  # as in src/error.c
 # Where a number decides whether a line is bad news. Each starts with a literal, which keeps it quick.
 _NUMBERS = (
     (re.compile(r" 0 (?:error|fail|warning)\w*"), " none"),
@@ -71,13 +80,14 @@ class _Selection:
         text = "\n".join([line.replace("\n", " ") for line in lines]).lower()
         for pattern, meaning in _NUMBERS:
             text = pattern.sub(meaning, text)
-        self._lowered = text.split("\n")
-        self._shapes = text.encode(errors="replace").translate(None, _VARYING).split(b"\n")
+        encoded = text.encode(errors="replace")
+        self._lowered = encoded.decode().split("\n")
+        self._shapes = encoded.translate(None, _VARYING).split(b"\n")
         self._counts = Counter(self._shapes)
 
     def render(self) -> str:
         ranked, count = self._ranked(), len(self._lines)
-        troubles = [index for index, weight in ranked if weight >= _WEIGHTS["error"]]
+        troubles = [index for index, weight in ranked if weight >= _ERROR]
         self._keep([count - 1, *troubles[:3], 0], 1.0)
         self._keep(self._varied(range(count - 1, -1, -1), _LAST_LINES), 0.3)
         self._keep(self._varied(range(count), 0), 0.4)
@@ -96,23 +106,22 @@ class _Selection:
     def _ranked(self) -> list[tuple[int, float]]:
         """The first line of each shape and how alarming it is, the most telling first."""
         first = dict(zip(reversed(self._shapes), range(len(self._shapes) - 1, -1, -1), strict=True))
-        words = {shape: shape[:MAX_LINE_LENGTH].split() for shape in first}
-        spread = Counter(itertools.chain.from_iterable(words.values()))
+        spread = Counter(b" ".join([shape[:MAX_LINE_LENGTH] for shape in first]).split())
         novelty = {word: 1 / count for word, count in spread.items()}.__getitem__
         is_common = {word for word, count in spread.items() if count > len(first) / 50 + 2}.__contains__
-        # Lines that differ only in their rare words, such as a file's name, are one family.
-        families: dict[object, list[tuple[float, int, float]]] = defaultdict(list)
+        scored = []
         for shape, index in first.items():
-            found = _TROUBLE.finditer(self._lowered[index])
-            weight = max([_WEIGHTS[match.lastgroup or ""] for match in found], default=0.0)
-            score = (weight + min(sum(map(novelty, words[shape])), 8)) / (1 + math.log10(self._counts[shape]))
-            families[weight, *filter(is_common, words[shape])].append((-score, index, weight))
-        scored = sorted(
-            (score / place, index, weight)
-            for members in families.values()
-            for place, (score, index, weight) in enumerate(sorted(members)[: self._limit], start=1)
-        )
-        return [(index, weight) for _, index, weight in scored[: self._limit]]
+            words = shape[:MAX_LINE_LENGTH].split()
+            weight = max(_troubles(self._lowered[index]), default=(0.0, 0))[0]
+            score = (weight + min(sum(map(novelty, words)), 8)) / (1 + math.log10(self._counts[shape]))
+            scored.append((-score, index, weight, b" ".join(filter(is_common, words))))
+        # Lines that differ only in their rare words, such as a file's name, are a family and share a score.
+        places: dict[tuple[float, bytes], int] = {}
+        shared = []
+        for score, index, weight, family in sorted(scored, key=operator.itemgetter(0)):
+            place = places[weight, family] = places.get((weight, family), 0) + 1
+            shared.append((score / place, index, weight))
+        return [(index, weight) for _, index, weight in heapq.nsmallest(self._limit, shared)]
 
     def _varied(self, indexes: range, exempt: int) -> Iterator[int]:
         seen: Counter[bytes] = Counter()
@@ -144,13 +153,36 @@ class _Selection:
         return f"[{note}]"
 
 
+@functools.cache
+def _finder() -> AhoCorasick:
+    return AhoCorasick(list(_WEIGHTS), MatchKind.LeftmostLongest)
+
+
+def _troubles(lowered: str) -> list[tuple[float, int]]:
+    """The weight and place of each word of bad news. Some may end a longer word, as in ValueError."""
+    found = []
+    for _, start, end in _finder().find_matches_as_indexes(lowered):
+        word = lowered[start:end]
+        starts_well = word in ("error", "exception") or not (start and lowered[start - 1].isalnum())
+        if not word.isascii() or (starts_well and not _PART_OF_A_NAME.match(lowered, end)):
+            found.append((_WEIGHTS[word], start))
+    return found
+
+
 def _clip(line: str) -> str:
     """The start of a long line, with its first trouble or else its end."""
     if len(line) <= MAX_LINE_LENGTH:
         return line
     half = MAX_LINE_LENGTH // 2
-    trouble = _TROUBLE.search(line.lower(), half)
-    start = max(min(trouble.start() - half // 3 if trouble else len(line), len(line) - half), half)
+    trouble = next(
+        (
+            at
+            for weight, at in _troubles(line.lower().encode(errors="replace").decode())
+            if at > half and weight >= _ERROR
+        ),
+        len(line),
+    )
+    start = max(min(trouble - half // 3, len(line) - half), half)
     # At the edges of words, because the redactor would not know half a secret, or one without its name.
     head = re.sub(r"[^\s,\u2e80-\uffff]+$", "", line[:half])
     rest = re.sub(r"^[^,\s\u2e80-\uffff]*(?:\s+[^\s,]{12,})?", "", line[start : start + half])

@@ -44,7 +44,7 @@ MIGRATIONS = (
             time INTEGER NOT NULL
         )""",
         "CREATE INDEX messages_by_conversation ON messages (conversation)",
-        "CREATE VIRTUAL TABLE search USING fts5 (terms, tokenize = ascii, detail = none, columnsize = 0)",
+        "CREATE VIRTUAL TABLE search USING fts5 (terms, tokenize = ascii, detail = none, prefix = '1 2')",
         "CREATE TABLE spellings (length INTEGER, word TEXT, PRIMARY KEY (length, word)) WITHOUT ROWID",
         "CREATE TABLE quick_commands (name TEXT PRIMARY KEY, command TEXT NOT NULL, level TEXT NOT NULL)",
     ),

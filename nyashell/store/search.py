@@ -14,6 +14,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U
 _WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
 _SPELLING = re.compile(rf"[^\W\d_{_UNSPACED}]{{3,24}}\d?")
 _ALTERNATIVES = 12
+_SPELLED_OUT = 100
 
 
 def terms_of(text: str) -> set[str]:
@@ -42,9 +43,13 @@ def expression(database: sqlite3.Connection, query: str) -> str:
     """An FTS5 query for all of the words. One that nothing starts with stands for its near spellings."""
     parts = []
     for run, word in _words(query)[:MAX_QUERY_WORDS]:
-        exact = _all(_pairs(run)) if len(run) > 1 else f'"{run or word[:64]}"*'
-        near = [] if _matches(database, exact) else _near_run(run) if run else _near_word(database, word)
-        parts.append(f"({' OR '.join(near) or exact})")
+        if len(run) > 1:
+            exact = _all(_pairs(run))
+            choices = [] if _matches(database, exact) else _near_run(run)
+        else:
+            exact = f'"{run or word[:64]}"'
+            choices = _completions(database, run or word[:64]) or _near_word(database, word)
+        parts.append(f"({' OR '.join(choices) or exact})")
     return " AND ".join(parts) or '""'
 
 
@@ -61,7 +66,18 @@ def _all(terms: Iterable[str]) -> str:
 
 
 def _spellings(terms: Iterable[str]) -> list[tuple[int, str]]:
-    return [(len(term), term) for term in terms if _SPELLING.fullmatch(term)]
+    """Numbers, hashes and pairs are filed under length 0, out of the way of the hunt for typos."""
+    return [(len(term) if _SPELLING.fullmatch(term) else 0, term) for term in terms]
+
+
+def _completions(database: sqlite3.Connection, start: str) -> list[str]:
+    """Spelled out if they are few: the index streams whole terms, but reads all of a prefix's matches."""
+    lengths = ", ".join(map(str, range(26)))
+    rows = database.execute(
+        f"SELECT word FROM spellings WHERE length IN ({lengths}) AND word BETWEEN ? AND ? LIMIT ?",
+        (start, f"{start}\U0010ffff", _SPELLED_OUT + 1),
+    ).fetchall()
+    return [f'"{start}"*'] if len(rows) > _SPELLED_OUT else [f'"{word}"' for (word,) in rows]
 
 
 def _take(database: sqlite3.Connection, row: int | None) -> set[str]:
