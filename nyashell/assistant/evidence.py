@@ -59,7 +59,7 @@ async def gather(
 
 async def describe_session(shell: LiveShell, limit: int) -> str:
     """For a question asked in another session. It does not wait for a busy shell."""
-    running: Block | None = getattr(shell, "running_block", None)
+    running = shell.running_block
     blocks = [block for block in [*shell.blocks.recent, running] if block and not block.is_private]
     recent = blocks[-RECENT_BLOCKS:]
     sections, _ = await _share_out(shell, recent, [focus_block(shell.blocks), *recent[-1:]], limit)

@@ -11,6 +11,7 @@ PROMPT_HELP = (
     ("Ctrl-G", "turn the words typed so far into a command"),
     ("Tab, Right", "accept the command offered in grey"),
     ("Ctrl-O", "expand or collapse the model's reasoning"),
+    ("Alt-A", "go to the next coding agent that needs you"),
     ("Ctrl-C", "stop an answer or a run"),
     ("Alt-Enter", "start a new line without running"),
 )
@@ -38,6 +39,9 @@ COLON_COMMANDS = {
     "archive": ColonCommand("history", "[ID]", "archive a conversation, by default this one"),
     "delete": ColonCommand("history", "ID", "delete a conversation"),
     "reasoning": ColonCommand("session", "", "show the last reasoning"),
+    "attend": ColonCommand("attend", "", "go to whatever waits for you"),
+    "agents": ColonCommand("agents", "[ID]", "list coding agents and their changes, or go to one"),
+    "panes": ColonCommand("panes", "[PANE]", "list background panes, or view one"),
     "model": ColonCommand("model", "[PROVIDER/MODEL]", "show or switch the model"),
     "sent": ColonCommand("model", "", "show what last went to a model"),
 }

@@ -29,8 +29,8 @@ class Prompt:
     shell: LiveShell
     view: EventView
     screen: Screen
-    keyboard: Keyboard = None  # type: ignore[assignment]
-    editor: Editor = None  # type: ignore[assignment]
+    keyboard: Keyboard
+    editor: Editor
 
     async def dispatch(self, name: str, argument: str) -> Draft:
         command = COLON_COMMANDS[name]
@@ -59,6 +59,3 @@ class Prompt:
 
     def say(self, text: str) -> None:
         self.screen.print(self.screen.paint(text, "dim"))
-
-
-ColonCommands = Prompt
