@@ -7,6 +7,7 @@ import signal
 from collections.abc import Callable
 
 from nyashell.repl.screen import Screen
+from nyashell.shell.drawing import is_only_titles
 from nyashell.shell.local import LocalShell
 from nyashell.shell.protocol import ShellProtocol
 
@@ -35,7 +36,8 @@ def relay(
             if shell.fd in readable:
                 if not (data := os.read(shell.fd, _READ_BYTES)):
                     return
-                screen.write(b"".join(piece for piece in protocol.feed(data) if isinstance(piece, bytes)))
+                shown = b"".join(piece for piece in protocol.feed(data) if isinstance(piece, bytes))
+                (screen.signal if is_only_titles(shown) else screen.write)(shown)
                 unsent += protocol.take_outgoing()
             elif stop in readable and not unsent:
                 return

@@ -64,6 +64,7 @@ class _FirstPrompt:
     def __init__(self, shell: LocalShell, screen: Screen) -> None:
         self._protocol = shell.protocol
         self._screen = screen
+        self._writes = 0
         self.keys = b""
         self.echoed: bytes | None = None  # None until the prompt is on the screen
 
@@ -72,7 +73,7 @@ class _FirstPrompt:
             return keys  # a start-up file may be asking a question
         self.keys += keys
         if self._protocol.phase is Phase.IDLE:
-            if self.echoed is None:
+            if self.echoed is None or self._screen.writes != self._writes:  # output came after the prompt
                 self.keys = self._protocol.take_typeahead() + self.keys
                 self._screen.fresh_line()
                 self._screen.write(self._protocol.prompt)
@@ -80,5 +81,5 @@ class _FirstPrompt:
             # From the first editing key on, the rest waits unseen for the real editor.
             plain = re.split(rb"[\x00-\x1f\x7f]", self.keys, maxsplit=1)[0]
             self._screen.write(plain[len(self.echoed) :])
-            self.echoed = plain
+            self.echoed, self._writes = plain, self._screen.writes
         return b""

@@ -66,7 +66,7 @@ class Editor:
         self.on_resize: Callable[[], None] = lambda: None  # prompt_toolkit has the signal while it runs
         self._badge: StyleAndTextTuples = []
         self._prompt = self._right = split_prompt(b"")
-        self._upper_rows = 0
+        self._upper_rows = self._early_rows = 0
         self._toolbar = ""
         self.app: Application[str | Signal] = Application(
             layout=self._layout(),
@@ -77,6 +77,7 @@ class Editor:
             terminal_size_polling_interval=None,
             max_render_postpone_time=0,
             input=self.input,
+            after_render=self._finish_prompt,
             # A cursor-position request costs a round trip at each prompt, and a late reply becomes text.
             output=Vt100_Output(sys.stdout, self._size, os.environ.get("TERM"), enable_cpr=False),
         )
@@ -147,14 +148,14 @@ class Editor:
         first, more, _ = card.partition("\n")
         self.buffer.suggestion = Suggestion(visible(first) + " …" * bool(more)) if card else None
 
-    def erase_early_prompt(self, prompt: bytes, echoed: bytes) -> None:
-        """Clear a prompt that was shown before the editor had loaded."""
-        self._erase_rows(count_rows(prompt + echoed + b"\n", self.screen.size.columns) - 1)
-        self.screen.assume_line_start()
+    def adopt(self, prompt: bytes, echoed: bytes) -> None:
+        """A prompt was shown before the editor had loaded. It stays until there is something to draw."""
+        self._early_rows = count_rows(prompt + echoed + b"\n", self.screen.size.columns)
 
     def above(self, draw: Callable[[], None]) -> None:
         """Let ``draw`` print, with the prompt and the line being edited moved out of its way."""
         if not self.is_open:
+            self._erase_early_prompt()
             draw()
             return
         self.app.renderer.erase()
@@ -167,7 +168,19 @@ class Editor:
         self.app.renderer.clear()
         self._draw_upper_lines()
 
+    def _erase_early_prompt(self) -> None:
+        if self._early_rows:
+            self._erase_rows(self._early_rows - 1)
+            self.screen.assume_line_start()
+            self._early_rows = 0
+
+    def _finish_prompt(self, _: object) -> None:
+        """prompt_toolkit leaves out sequences that no visible character follows."""
+        if self.is_open and not self.buffer.text:
+            self.screen.signal(self._prompt.last_sequences)
+
     def _draw_upper_lines(self) -> None:
+        self._erase_early_prompt()
         self.screen.fresh_line()
         self.screen.write(self._prompt.upper_lines)
         self._upper_rows = count_rows(self._prompt.upper_lines, self.screen.size.columns)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from prompt_toolkit.formatted_text import ANSI, StyleAndTextTuples, to_formatted_text
@@ -13,6 +14,7 @@ from nyashell.shell.transcript import ESCAPE_SEQUENCE
 class PromptText(NamedTuple):
     upper_lines: bytes
     last_line: StyleAndTextTuples
+    last_sequences: bytes  # titles and marks that end the last line
 
 
 @lru_cache(maxsize=8)
@@ -21,7 +23,9 @@ def split_prompt(prompt: bytes) -> PromptText:
     upper, newline, last = prompt.rpartition(b"\n")
     text = last.decode(errors="replace").rpartition("\r")[2]
     fragments = to_formatted_text(ANSI(ESCAPE_SEQUENCE.sub(_zero_width, re.sub("[\x01\x02]", "", text))))
-    return PromptText(upper + newline, list(fragments))
+    ending = takewhile(lambda part: "ZeroWidth" in part[0] or part[1] == " ", reversed(fragments))
+    sequences = "".join(part[1] for part in reversed(list(ending)) if "ZeroWidth" in part[0])
+    return PromptText(upper + newline, list(fragments), sequences.encode())
 
 
 @lru_cache(maxsize=8)

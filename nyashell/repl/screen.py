@@ -33,6 +33,7 @@ class Screen:
         self.colour = self.is_terminal and not os.environ.get("NO_COLOR")
         self._at_line_start = True
         self._live_rows = 0
+        self.writes = 0
 
     @property
     def size(self) -> os.terminal_size:
@@ -49,6 +50,7 @@ class Screen:
         """Bytes exactly as given."""
         if data:
             self._send(self._erase_live() + data)
+            self.writes += 1
             self._at_line_start = data.endswith(b"\n")
 
     def signal(self, sequence: bytes) -> None:

@@ -93,15 +93,16 @@ class Session:
         self._editor.buffer.on_text_changed += self._anticipate
 
     async def run(self, handover: Handover) -> None:
-        for module in features.MODULES:
-            module.install(self._host)
         self._host.start(watch_hooks(self._shell))
         asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, self._resize)
         self._resize()
         self._keyboard.put_back(handover.keys)
-        early = None if handover.echoed is None else (self._shell.state.prompt, handover.echoed)
+        if handover.echoed is not None:
+            self._editor.adopt(self._shell.state.prompt, handover.echoed)
+        for module in features.MODULES:
+            module.install(self._host)
         self._relaying = True
-        self._work = asyncio.create_task(self._loop(early))
+        self._work = asyncio.create_task(self._loop())
         self._watch()
         try:
             with self._shell.watched_by(self._watch), contextlib.suppress(ShellExitedError):
@@ -111,7 +112,7 @@ class Session:
                         self._work.result()
                     if self._shell.exited:
                         return
-                    self._work = asyncio.create_task(self._loop(None))
+                    self._work = asyncio.create_task(self._loop())
         finally:
             self._work.cancel()
             await self._host.close()
@@ -138,13 +139,11 @@ class Session:
     def _marked_prompt(self) -> bytes:
         return terminal_marks.PROMPT_START + self._shell.state.prompt + terminal_marks.PROMPT_END
 
-    async def _loop(self, early: tuple[bytes, bytes] | None) -> None:
+    async def _loop(self) -> None:
         await self._relay(self._shell.until_idle())
         await self._widgets.refresh()
         if os.path.exists(paths.config_file()):
             self._host.start(self._check_settings())
-        if early:
-            self._editor.erase_early_prompt(*early)
         draft = Draft()
         while True:
             entered = await self._read(draft)

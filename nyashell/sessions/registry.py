@@ -155,8 +155,8 @@ def _records() -> Iterator[SessionRecord]:
                 fields = json.load(file)
             if not _is_locked(folder):
                 _remove(folder)
-            elif fields.pop("version") == VERSION:
-                yield SessionRecord(**fields)
+            elif fields["version"] == VERSION:  # a newer release may have added fields
+                yield SessionRecord(**{key: fields[key] for key in SessionRecord._fields if key in fields})
         except (OSError, ValueError):  # it is just starting or ending
             continue
 

@@ -47,6 +47,7 @@ class LiveShell:
         self._step: tuple[Block, StepScope, Callable[[], None]] | None = None
         self._in_step = False
         self._capturing = False
+        self._history_number = 0  # before the running command
         self._reply: bytes | None = None
         self._prompts = 0
         self._requests: set[asyncio.Task[bytes | None]] = set()
@@ -92,6 +93,7 @@ class LiveShell:
             if self._block and self.state.continuing:
                 self._block.command += "\n" + line
             else:
+                self._history_number = self.state.history_number
                 self._block = Block(line, self.state.directory) if line.strip() else None
             await self._send_until_prompt(self._keys("submit", line) + self.state.dialect.accept_key)
 
@@ -225,6 +227,8 @@ class LiveShell:
         match mark.kind:
             case "reply":
                 self._reply = b"\0".join(mark.fields)
+            case "unsaved" if self._block:
+                self._block.kept_out = True
             case "end":
                 self._capturing = False
             case "ready":
@@ -233,12 +237,18 @@ class LiveShell:
             case "done" | "ready" if self._block and (mark.kind == "done" or not self.state.continuing):
                 # A prompt with no "done" before it: the shell threw the line away, with no status.
                 self._block.finish(int(mark.fields[0]) if mark.kind == "done" else None)
+                self._block.kept_out |= self._was_kept_out(self._block.command)
                 self.blocks.add(self._block)
                 for callback in self.after_block:
                     callback(self._block)
                 self._block = None
         if self._step:
             self._note_step(mark, *self._step[:2])
+
+    def _was_kept_out(self, command: str) -> bool:
+        """A line that only repeats the last entry adds none, yet is in the history."""
+        state = self.state
+        return state.history_number == self._history_number and state.latest_entry.split() != command.split()
 
     def _note_step(self, mark: Mark, block: Block, scope: StepScope) -> None:
         match mark.kind:

@@ -13,25 +13,24 @@ from nyashell.shell.live import LiveShell, StepScope
 from nyashell.tools.private_shell import PrivateShell
 from nyashell.tools.target import TargetError
 
-_SIZE = os.terminal_size((200, 50))
-
 
 class Background:
-    def __init__(self, live: LiveShell, program: str) -> None:
+    def __init__(self, live: LiveShell, program: str, size: os.terminal_size) -> None:
         self._live = live
         # An empty home, so that no start-up file of the user's runs a second time.
         self._folder = tempfile.TemporaryDirectory(prefix="nyashell-", ignore_cleanup_errors=True)
         for name in (".zshrc", ".hushlogin"):
             Path(self._folder.name, name).touch()
         kept = {name: os.environ[name] for name in ("PATH", "TERM", "LANG", "LC_ALL") if name in os.environ}
-        self._private = PrivateShell(program, {**kept, "HOME": self._folder.name}, _SIZE)
+        self._private = PrivateShell(program, {**kept, "HOME": self._folder.name}, size)
         self.shell = self._private.shell
 
     @classmethod
     async def start(cls, live: LiveShell) -> "Background":
         if not (local := live.transport.local):
             raise TargetError("it was not run, because this target has no background")
-        background = cls(live, psutil.Process(local.pid).exe().removesuffix(" (deleted)"))
+        program = psutil.Process(local.pid).exe().removesuffix(" (deleted)")
+        background = cls(live, program, os.get_terminal_size(local.fd))
         try:
             await background._private.ready()
         except BaseException:

@@ -16,6 +16,7 @@ from nyashell.shell.live import LiveShell, StepScope
 from nyashell.shell.protocol import Phase
 from nyashell.tools.background import Background
 from nyashell.tools.judge import judge
+from nyashell.tools.leftovers import has_leftovers, noting_leftovers
 from nyashell.tools.local_files import LocalFiles
 from nyashell.tools.target import Execution, InputState, TargetError
 
@@ -28,7 +29,7 @@ class ShellTarget(LocalFiles):
         self.name = name
         self.shell = shell
         self._redactor = redactor
-        self._background: Background | None = None
+        self._backgrounds: list[Background] = []
         self.forget()
 
     def forget(self) -> None:
@@ -62,21 +63,29 @@ class ShellTarget(LocalFiles):
     async def run(self, execution: Execution) -> None:
         await self._return_to_start()
         try:
-            if execution.background:
-                self._background = self._background or await Background.start(self.shell)
-                _attach(execution, self._background.shell)
-                await self._background.run(execution.block, self._scope)
+            if execution.background or has_leftovers(self.shell):
+                await self._run_apart(execution)
             else:
                 _attach(execution, self.shell)
-                await self.shell.run_step(execution.block, self._scope, execution.on_output)
+                with noting_leftovers(self.shell):
+                    await self.shell.run_step(execution.block, self._scope, execution.on_output)
         finally:
             self.directory = self._scope.directory
             if self._redactor:
                 self._redactor.learn_variables(dict(_EXPORT.findall(os.fsdecode(self._scope.script))))
 
     async def close(self) -> None:
-        if self._background:
-            self._background.close()
+        while self._backgrounds:
+            self._backgrounds.pop().close()
+
+    async def _run_apart(self, execution: Execution) -> None:
+        """On a terminal that nothing else writes to."""
+        background = next((one for one in self._backgrounds if not has_leftovers(one.shell)), None)
+        if not background:
+            self._backgrounds.append(background := await Background.start(self.shell))
+        _attach(execution, background.shell)
+        with noting_leftovers(background.shell):
+            await background.run(execution.block, self._scope)
 
     async def _return_to_start(self) -> None:
         """The user may have gone elsewhere while the run was set aside before its first step."""

@@ -28,15 +28,17 @@ def test_a_password_reaches_the_command_and_nothing_else(home, provider):
     start_run(terminal)
     terminal.answer("y\r")
     terminal.send("hunter-early\r")  # before echo is off
+    terminal.wait_for("step 2/20")
     terminal.answer("y\r")
     terminal.wait_for_last_line("  │ Password:")
     time.sleep(2.2)  # longer than the step may take
     terminal.send("hunter-slow\r")
+    terminal.wait_for("step 3/20")
     terminal.answer("y\r")
     terminal.wait_for("All done.")
     terminal.send("hunter-late\r")
     terminal.wait_for("Dropped typed-ahead text")
-    assert [re.search(r"length \d+", told)[0] for told in results(provider)[:2]] == ["length 12", "length 11"]
+    assert [told.split("\n")[-1][:9] for told in results(provider)[:2]] == ["length 12", "length 11"]
     start_run(terminal)
     terminal.answer("y\r")
     terminal.wait_for_last_line("  │ Password:")

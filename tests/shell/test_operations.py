@@ -108,6 +108,17 @@ def test_steps_cannot_change_the_shell(home, shell, drive):
     drive(script)
 
 
+def test_a_block_knows_whether_history_kept_it(home, shell, drive):
+    home.add_to_rc({"bash": "HISTIGNORE='*hush*:&'", "zsh": "HISTORY_IGNORE='*hush*'", "fish": ""}[shell])
+
+    async def script(live):
+        for line in ("true", "true", "true hush", "false"):
+            await live.run(line)
+        assert [block.kept_out for block in live.blocks.recent] == [False, False, shell != "fish", False]
+
+    drive(script)
+
+
 def test_a_cancelled_step_stops(drive):
     async def script(live):
         started = asyncio.Event()

@@ -1,7 +1,6 @@
 """What a step does in each real shell, through the gate."""
 
 import subprocess
-import time
 
 import pytest
 
@@ -48,11 +47,13 @@ def test_pagers_never_hang_a_step(home, bench):
     assert bench.type("git -C repo var GIT_PAGER") == "less"
 
 
-def test_a_background_child_does_not_hold_the_step(bench):
-    started = time.monotonic()
-    outcome = bench.step("echo go; sh -c 'sleep 8; echo late' &")
-    assert (outcome.state, outcome.text.splitlines()[0]) == ("completed", "go")
-    assert time.monotonic() - started < 8
+def test_a_child_left_running_neither_holds_its_step_nor_speaks_in_a_later_one(home, bench):
+    home.stub("lingerer", "while [ ! -e $1 ]; do sleep 0.02; done; echo late; touch $1.said")
+    home.stub("releaser", "touch $1; while [ ! -e $1.said ]; do sleep 0.02; done; echo mine")
+    for name in ("first", "second"):
+        outcome = bench.step(f"echo go; lingerer {name} &")
+        assert (outcome.state, outcome.text) == ("completed", "go")
+    assert [bench.step(f"releaser {name}").text for name in ("first", "second")] == ["mine", "mine"]
 
 
 def test_strict_mode_and_exit_leave_the_shell_alone(shell, bench):

@@ -177,14 +177,19 @@ function __nyashell_run_step
     set -l last $__nyashell_status
     set -l script (__nyashell_definitions "$__nyashell_step" history status pipestatus)
     set -l fish (status fish-path)
+    set -l control interactive
+    status is-full-job-control; and set control full
     set -l step $__nyashell_step
     set -l carried $__nyashell_carried
     set -e __nyashell_step
     set -e __nyashell_carried
+    # Its own process group, so that it can be killed alone.
+    status job-control full
     __nyashell_mark start
     printf '%s\0' $__nyashell_nonce "$step" "$carried" (string join \n -- $script '' | string collect -N) $fish_function_path |
         $fish --no-config $__nyashell_folder/step.fish
     __nyashell_mark stepped $status
+    status job-control $control
     # One more, empty line makes fish forget this one.
     __nyashell_mark again
     return $last
@@ -271,7 +276,9 @@ function __nyashell_request
             __nyashell_mark echo
             commandline -f execute
         case eof
-            __nyashell_mark echo
+            # If fish refuses, it draws its prompt again with no event.
+            set -g __nyashell_running
+            __nyashell_mark submitted
             commandline -f delete-or-exit
         case load
             __nyashell_mark hide

@@ -24,6 +24,7 @@ function __nyashell_finish --on-event fish_exit
     __nyashell_mark moved $PWD
 end
 
+status job-control none
 for __nyashell_name in less more most
     function $__nyashell_name -V __nyashell_name
         command $__nyashell_name $argv | command cat

@@ -12,7 +12,7 @@ _EDITOR_WIDGETS = re.compile(r"-line-or-|history-.*search-(up|down|back|for)|aut
 
 class Zsh(Dialect):
     name = "zsh"
-    unmarked_prompt = re.compile(rb"(?s)\r(?:\x1b\[\d*m\x0f?){3}\x1b\[J.+|\x1b\[K\x1b\[\d+C[^\n]+\x1b\[\d+D")
+    unmarked_prompt = re.compile(rb"(?s)(?:\x1b\[\d*m\x0f?){3}\x1b\[J.+|\x1b\[K\x1b\[\d+C[^\n]+\x1b\[\d+D")
 
     def startup(
         self, nonce: str, login: bool, environment: Mapping[str, str]

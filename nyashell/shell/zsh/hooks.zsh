@@ -116,6 +116,8 @@ __nyashell_report() {
     texts=("${(@v)aliases}" "${(@v)galiases}" "${(@v)saliases}")
     # zsh holds a line that it will not keep until the next one comes.
     [[ -o hist_ignore_space && $entry == ' '* ]] && entry= number=$((number - 1))
+    # It keeps such a line until it exits, but never writes it down.
+    [[ -n $HISTORY_IGNORE && $entry == $~HISTORY_IGNORE ]] && __nyashell_mark unsaved
     [[ $(builtin bindkey -lL main) == *' vi'* ]] && mode=vi
     __nyashell_mark done $1 $PWD $number $mode "$entry"
     if [[ "$names $texts" != $__nyashell_aliases ]]; then
