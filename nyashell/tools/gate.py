@@ -14,7 +14,7 @@ from nyashell.tools.abilities import Ability
 from nyashell.tools.approval import NobodyToAskError, User
 from nyashell.tools.catalogue import (
     Arguments,
-    GetSession,
+    GetEnvironment,
     ListDirectory,
     ReadOutputPage,
     ReadText,
@@ -36,6 +36,10 @@ Scope = Callable[[], Mapping[str, Target | OtherSession]]
 
 _ENDING_LINES = 20
 _ENDING_LENGTH = 2000
+_NO_TARGETS = (
+    "no nyashell session is open in this project. Ask the user to start nyashell there, "
+    "or to name a session with `nyashell mcp --target NAME`"
+)
 
 
 class _Call:
@@ -132,13 +136,14 @@ class Gate:
         for name, target in self._scope().items():
             try:
                 if isinstance(target, OtherSession):
-                    told = await target.call(self.caller, GetSession(), 0, 0)
-                    sections.append(told.text.partition("\ncommand ")[0] or f"target: {name}\n{told.detail}")
+                    sections.append((await target.call(self.caller, GetEnvironment(), 0, 0)).text)
                 else:
-                    sections.append(await reading.describe_target(target))
+                    sections.append(
+                        f"{await reading.describe_target(target)}\npolicy: {self._settings.agent.policy}"
+                    )
             except TargetError as error:
                 sections.append(f"target: {name}\nunreachable: {error}")
-        return "\n\n".join([*(sections or [self._no_targets()]), f"policy: {self._settings.agent.policy}"])
+        return "\n\n".join(sections) or _NO_TARGETS
 
     async def _dispatch(self, call: _Call, arguments: Arguments) -> Outcome:
         if isinstance(arguments, Ability):
@@ -166,14 +171,8 @@ class Gate:
         if not name and len(targets) == 1:
             return next(iter(targets.values()))
         problem = f"{name[:60]} is not one of your targets" if name else "name a target"
-        why = f"{problem}: {', '.join(targets)}" if targets else self._no_targets()
+        why = f"{problem}: {', '.join(targets)}" if targets else _NO_TARGETS
         raise NotRunError("blocked by policy", why)
-
-    def _no_targets(self) -> str:
-        return (
-            "no nyashell session is open in this project. Ask the user to start nyashell there, "
-            "or to name a session with `nyashell mcp --target NAME`"
-        )
 
     def _check_still_in_scope(self, target: Target) -> None:
         if self._scope().get(target.name) is not target:

@@ -6,13 +6,14 @@ import json
 import os
 import re
 import stat
+import subprocess
 
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from nyashell.sessions.client import Connection, recent_blocks
 from nyashell.sessions.registry import SessionError, find_session, live_sessions, project_of
-from tests.support.home import NYASHELL
+from tests.support.home import NYASHELL, require
 from tests.support.runs import AUTO
 
 
@@ -114,6 +115,16 @@ def test_a_client_reaches_its_project_or_what_the_user_named(home, project):
 
     asyncio.run(scenario())
     assert home.cli("mcp", "--target", "outside").returncode == 2
+
+
+def test_the_inspector_can_call_a_tool(home, project):
+    inspector = [require("mcp-inspector"), "--cli", NYASHELL, "mcp"]
+    home.configure(AUTO)
+    session_in(home, project, "work")
+    call = ["--method", "tools/call", "--tool-name", "run_command", "--tool-arg", "command=ls", "risk=low"]
+    environment = home.env | {"PATH": os.environ["PATH"]}
+    ran = subprocess.run([*inspector, *call], env=environment, cwd=project, capture_output=True, timeout=90)
+    assert json.loads(ran.stdout)["content"][0]["text"].endswith("\nsrc")
 
 
 def test_the_socket_is_private_and_ends_with_its_session(home, monkeypatch):
