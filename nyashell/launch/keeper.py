@@ -30,12 +30,24 @@ def keep_shell(path: str, dialect: Dialect, *, login: bool) -> NoReturn:
     status = 1
     try:
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
-        signal.signal(signal.SIGURG, lambda number, frame: shell.follow_directory())
+        _follow_when_told(shell)
         status = _supervise(shell, interface, lifeline, screen)
     finally:
         with contextlib.suppress(termios.error):
             termios.tcsetattr(0, termios.TCSADRAIN, modes)
         os._exit(status)
+
+
+def _follow_when_told(shell: LocalShell) -> None:
+    """tmux takes this process's directory for the pane's."""
+
+    def follow(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # a handler can interrupt itself, in the middle of an import
+        with contextlib.suppress(Exception):
+            shell.follow_directory()
+        signal.signal(number, follow)
+
+    signal.signal(signal.SIGURG, follow)
 
 
 def _supervise(shell: LocalShell, interface: int, lifeline: int, screen: Screen) -> int:

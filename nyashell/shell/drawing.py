@@ -13,8 +13,12 @@ _LONGEST_LINE = 4096
 _SURELY_A_PIECE = 20
 
 
+def without_titles(data: bytes) -> bytes:
+    return _TITLE.sub(b"", data)
+
+
 def is_only_titles(data: bytes) -> bool:
-    return data.startswith(b"\x1b]") and not _TITLE.sub(b"", data)
+    return data.startswith(b"\x1b]") and not without_titles(data)
 
 
 def without_noise(data: bytes) -> bytes:

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
 
 from nyashell.shell.blocks import Block, BlockLog
+from nyashell.shell.drawing import without_titles
 from nyashell.shell.marks import Mark
 from nyashell.shell.protocol import Phase, ShellProtocol
 from nyashell.shell.transport import Transport
@@ -212,6 +213,10 @@ class LiveShell:
                 block, _, on_progress = self._step
                 block.output.add(piece)
                 on_progress()
+            elif self._step:
+                # The unseen prompts around a step bring titles and signs for a missing newline.
+                if lines := without_titles(piece[: piece.rfind(b"\n") + 1]):
+                    self.on_output(lines)
             else:
                 self.on_output(piece)
                 if self._block and self._capturing:

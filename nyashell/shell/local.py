@@ -66,8 +66,7 @@ class LocalShell:
         """Move this process to the shell's directory."""
         import psutil
 
-        with contextlib.suppress(psutil.Error, OSError):
-            os.chdir(psutil.Process(self.pid).cwd())
+        os.chdir(psutil.Process(self.pid).cwd())
 
     def hang_up(self) -> None:
         os.kill(self.pid, signal.SIGHUP)

@@ -5,7 +5,6 @@ what the shell last reported about itself.
 """
 
 import os
-import re
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -73,6 +72,7 @@ class ShellProtocol:
         self._drawing = Drawing()
         self._echo_tail = b""
         self._last_fence = b""
+        self._tokens: list[bytes] = []  # sent, and not yet handed back
         self._fenced = False
         self._prompt_again = False
         self._reordering = False
@@ -127,6 +127,8 @@ class ShellProtocol:
                 return self._after_echo(data)
             case Phase.SUBMITTED:
                 data = data.removeprefix(b"\r\n")  # our editor has already left its line
+        for token in self._tokens:  # echoed, if Ctrl-C ended the fence first
+            data = data.replace(token + b"^@", b"")
         if pattern := self.dialect.unmarked_prompt:
             data, count = pattern.subn(b"", data)
             self.prompt_is_stale |= bool(count) and self.phase is Phase.IDLE
@@ -177,16 +179,26 @@ class ShellProtocol:
                 self._reordering = not self._leaving
             case "fence", (number,):
                 self._last_fence, self._fenced = number, False
-                self._outgoing += b"%b:%b%b\0" % (self.nonce.encode(), number, b":leave" * self._leaving)
+                self._tokens.append(b"%b:%b" % (self.nonce.encode(), number))
+                self._outgoing += self._tokens[-1] + b":leave" * self._leaving + b"\0"
                 self._outgoing += self.dialect.accept_key * self._reordering
             case "typed", (keys,):
-                self._typeahead += re.sub(self.nonce.encode() + rb":\d+", b"", keys)
+                self._typeahead += self._without_tokens(keys)
                 self._fenced = True
                 if self._reordering:  # the next prompt may have no marks, and is not to be seen
                     self.phase, self._reordering, self._drawing = Phase.HIDDEN, False, Drawing(b"\0")
             case "plain", (reason,):
                 self.plain_reason = os.fsdecode(reason)
         return mark
+
+    def _without_tokens(self, keys: bytes) -> bytes:
+        tokens, self._tokens = self._tokens, []
+        for token in tokens:
+            if token in keys:
+                keys = keys.replace(token, b"", 1)
+            elif token is not tokens[-1]:  # a fence that Ctrl-C ended has swallowed the start of it
+                keys = keys[max(size for size in range(len(token)) if token.endswith(keys[:size])) :]
+        return keys
 
     def _is_new_prompt(self) -> bool:
         if self.phase in _EDITOR_PHASES:

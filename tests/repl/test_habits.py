@@ -18,7 +18,8 @@ LATE = {
 WIDGETS = {
     "bash": """pick() { read -r -p 'pick: ' p; READLINE_LINE="echo $p $READLINE_LINE"; READLINE_POINT=5; }
 bind -x '"\\C-r": pick'""",
-    "zsh": """pick() { local p=$(sh -c 'printf "pick: " >&2; head -c 4' </dev/tty); BUFFER="echo $p $BUFFER" CURSOR=5 }
+    "zsh": """pick() { local p=$(sh -c 'printf "pick: " >&2; head -c 4' </dev/tty)
+BUFFER="echo $p $BUFFER" CURSOR=5 }
 zle -N pick; bindkey '^R' pick""",
     "fish": """function pick; printf 'pick: '; set p (head -c 4 </dev/tty | string trim)
 commandline -r "echo $p "(commandline); commandline -C 5; end; bind \\cr pick""",
@@ -43,7 +44,9 @@ def test_a_prompt_that_changes_later_is_redrawn_in_place(home, kind):
     terminal.run("echo one")
     terminal.send("typed")
     terminal.wait_for("typed")
-    next(process for process in terminal.processes() if process.name() == home.shell).send_signal(signal.SIGUSR1)
+    next(process for process in terminal.processes() if process.name() == home.shell).send_signal(
+        signal.SIGUSR1
+    )
     terminal.wait_until(lambda: terminal.lines == ["early", "1$ echo one", "one", "later", "2$ typed"])
 
 
@@ -121,14 +124,27 @@ def test_abbreviations_expand_before_the_guard_sees_them(home, keep):
 
 
 def test_vi_mode_follows_the_shell(home, shell):
-    home.add_to_rc({"bash": "set -o vi", "zsh": "bindkey -v", "fish": "fish_vi_key_bindings; function fish_mode_prompt; end"}[shell])
+    home.add_to_rc(
+        {
+            "bash": "set -o vi",
+            "zsh": "bindkey -v",
+            "fish": "fish_vi_key_bindings; function fish_mode_prompt; end",
+        }[shell]
+    )
     assert home.start().run("cho vi\x1b0ie") == ["vi"]
 
 
 def test_terminals_get_the_standard_marks(home, shell):
     terminal = home.start()
     terminal.run("mkdir 'a b'; cd 'a b'; echo o''ut; false")
-    marks = [b"out", b"\x1b]133;D;1\a", f"{home.path}/a%20b\a".encode(), b"\x1b]133;A\a", b"2$", b"\x1b]133;B\a"]
+    marks = [
+        b"out",
+        b"\x1b]133;D;1\a",
+        f"{home.path}/a%20b\a".encode(),
+        b"\x1b]133;A\a",
+        b"2$",
+        b"\x1b]133;B\a",
+    ]
     terminal.wait_until(lambda: terminal.raw.rfind(marks[-1]) > terminal.raw.rfind(b"133;D"))
     after = terminal.raw.rpartition(b"\x1b]133;C\a")[2]
     places = [after.index(mark) for mark in marks]
@@ -144,6 +160,7 @@ def test_no_cursor_query_is_sent(home, shell):
 def test_wide_characters_keep_the_cursor_in_place(home):
     home.add_to_rc("PS1='🐱 日本語 '$PS1")
     terminal = home.spawn(NYASHELL, columns=30)
+    terminal.wait_for("1$")
     terminal.send("echo 猫猫猫猫猫猫猫end" + "\x1b[D" * 4 + "!")
     terminal.wait_for("!猫end")
     assert (terminal.screen.cursor.y, terminal.screen.cursor.x) == (1, 1)
@@ -187,7 +204,11 @@ def test_tmux_knows_the_directory_and_reflows_one_copy(home, tmux):
     home.write("sub/file", "")
     tmux("send-keys", "cd sub; cat", "Enter")
     wait_until(lambda: directory() == str(home.path / "sub"))
-    tmux("send-keys", "C-d", "cd ..; echo earlier", "Enter", "x" * 150)
+    tmux("send-keys", "C-d")
+    wait_until(lambda: "2$" in screen())
+    tmux("send-keys", "cd ..; echo earlier", "Enter")
+    wait_until(lambda: "3$" in screen())
+    tmux("send-keys", "x" * 150)
     wait_until(lambda: directory() == str(home.path) and screen().count("x") == 150)
     for columns in (50, 120):
         tmux("resize-window", "-x", str(columns))

@@ -43,7 +43,7 @@ def assert_guarded(terminal, keep):
         ("zsh", "setopt no_unset ksh_arrays sh_word_split warn_create_global err_return no_clobber"),
         ("fish", "exec fish"),
         ("fish", "exec bash"),
-        ("fish", f"source ~/{RC_FILES['fish']}; fish_vi_key_bindings"),
+        ("fish", f"source ~/{RC_FILES['fish']}; fish_vi_key_bindings; function fish_mode_prompt; end"),
     ],
 )
 def test_the_guard_survives(home, keep, name, change):

@@ -101,7 +101,10 @@ function __nyashell_report
         bind -M $mode \x1e1 __nyashell_request
         bind -M $mode \x1e2 __nyashell_accept
         bind -M $mode \x1e3 expand-abbr
+        bind -M $mode \r __nyashell_enter
+        bind -M $mode \n __nyashell_enter
     end
+    set -e __nyashell_reading
     if not __nyashell_fence
         set -g __nyashell_left
         __nyashell_give_prompts_back
@@ -139,6 +142,19 @@ function __nyashell_postexec --on-event fish_postexec
     set -l fish_trace
     __nyashell_borrow_prompts
     __nyashell_mark end
+end
+
+function __nyashell_read --on-event fish_read
+    set -g __nyashell_reading
+end
+
+# Enter reaches this editor only if Ctrl-C has cut every hook short. The line goes back unrun.
+function __nyashell_enter
+    if not set -q __nyashell_reading; and not set -q __nyashell_left
+        __nyashell_mark typed "$(commandline)"\r
+        commandline -r ''
+    end
+    commandline -f execute
 end
 
 function __nyashell_accept

@@ -3,7 +3,7 @@
 # A function that runs the user's code has no `emulate`: that code needs the user's options.
 
 builtin zmodload zsh/parameter zsh/sched zsh/zle zsh/zleparameter
-builtin typeset -g __nyashell_nonce=$NYASHELL_NONCE __nyashell_fences=0 __nyashell_aliases=
+builtin typeset -g __nyashell_nonce=$NYASHELL_NONCE __nyashell_fences=0 __nyashell_inits=0 __nyashell_aliases=
 builtin typeset -g __nyashell_open=$'\e]7717;'$NYASHELL_NONCE';' __nyashell_close=$NYASHELL_NONCE$'\e\\'
 builtin typeset -g __nyashell_line= __nyashell_reported= __nyashell_left=
 builtin unset NYASHELL_NONCE
@@ -58,6 +58,20 @@ __nyashell_give_back() {
     builtin zle -D _nyashell_their_$1
 }
 
+# This one stays in place, because Ctrl-C can skip precmd. Each widget it displaces is kept, since a
+# plugin may have wrapped ours, and a call from inside one goes on to the one before.
+__nyashell_seat_line_init() {
+    builtin emulate -L zsh
+    [[ $widgets[zle-line-init] == user:__nyashell_line_init ]] && builtin return
+    (($+widgets[zle-line-init])) && builtin zle -A zle-line-init _nyashell_their_init_$((++__nyashell_inits))
+    builtin zle -N zle-line-init __nyashell_line_init
+}
+
+__nyashell_their_line_init() {
+    builtin local __nyashell_depth="$((${__nyashell_depth:-$((__nyashell_inits + 1))} - 1))"
+    ((__nyashell_depth < 1)) || builtin zle "_nyashell_their_init_$__nyashell_depth" -w
+}
+
 # A command may replace the hook arrays. The alarm then stands in for precmd, which otherwise cancels it.
 __nyashell_seat() {
     builtin emulate -L zsh
@@ -74,8 +88,8 @@ __nyashell_cancel_alarm() {
 }
 
 __nyashell_preexec() {
+    { builtin unsetopt xtrace } 2>/dev/null # zsh restores it when a function returns
     __nyashell_unmark
-    __nyashell_give_back zle-line-init
 } 2>/dev/null
 
 __nyashell_carry() {
@@ -128,13 +142,15 @@ __nyashell_report() {
 }
 
 __nyashell_precmd() {
-    builtin local __nyashell_status="$?"
+    { builtin local __nyashell_status="$?"; builtin unsetopt xtrace } 2>/dev/null
     builtin setopt local_options no_err_exit no_err_return
-    __nyashell_cancel_alarm
-    __nyashell_preexec
     [[ -n $__nyashell_left ]] && builtin return 0
+    __nyashell_seat_line_init
+    __nyashell_cancel_alarm
+    __nyashell_unmark
     [[ -n ${__nyashell_step+set} ]] && __nyashell_run_step
-    builtin unset 'functions[${__nyashell_exec-__nyashell_none}]' __nyashell_exec
+    [[ -n ${__nyashell_exec-} ]] && builtin unfunction exec
+    builtin unset __nyashell_exec
     if [[ ! -o zle ]]; then
         __nyashell_mark plain 'zsh has its line editor off'
         (( ${precmd_functions[(I)__nyashell_precmd]-0} )) || precmd_functions+=(__nyashell_precmd)
@@ -142,7 +158,6 @@ __nyashell_precmd() {
     fi
     __nyashell_report "$__nyashell_status"
     __nyashell_mark_prompts
-    __nyashell_borrow zle-line-init __nyashell_line_init
 } 2>/dev/null
 
 # Reads the terminal up to nyashell's token and hands back whatever came first, so that the editor
@@ -154,7 +169,7 @@ __nyashell_fence() {
     while IFS= builtin read -rs -d '' "piece?$mark" </dev/tty; do
         typed+=$piece
         [[ $piece == *$token ]] && builtin break
-        [[ $piece == *$token:leave ]] && builtin return 1
+        [[ $piece == *${token}:leave ]] && builtin return 1
     done
     __nyashell_mark typed "$typed"
     # While keys are waiting the editor leaves the terminal in line mode, until it next redraws.
@@ -165,6 +180,10 @@ __nyashell_fence() {
 __nyashell_line_init() {
     builtin local __nyashell_status="$?"
     builtin setopt local_options no_err_exit no_err_return
+    if [[ -n $__nyashell_left${__nyashell_depth-} || $CONTEXT == vared || $CONTEXT == select ]]; then
+        __nyashell_their_line_init
+        builtin return 0
+    fi
     __nyashell_cancel_alarm
     [[ $CONTEXT == start && -z $__nyashell_reported ]] && __nyashell_report "$__nyashell_status"
     __nyashell_reported=
@@ -174,7 +193,7 @@ __nyashell_line_init() {
         builtin zle .reset-prompt
         builtin return 0
     fi
-    [[ -n ${widgets[_nyashell_their_zle-line-init]-} ]] && builtin zle _nyashell_their_zle-line-init -w
+    __nyashell_their_line_init
     [[ $PS1 == "%{$__nyashell_open"*"$__nyashell_close%}" ]] || __nyashell_redraw
     # From `print -z`, or a history expansion that is to be verified.
     [[ -n $BUFFER ]] && __nyashell_mark buffer "$LBUFFER" "$RBUFFER"
