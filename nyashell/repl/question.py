@@ -62,6 +62,8 @@ class Question:
             screen.print(indent + screen.paint(note, ""))
         if verdict.safer:
             screen.print(indent + screen.paint(f"safer: {verdict.safer}", "dim"))
+        if verdict.alternative and any(offer.label == "safer" for offer in offers):
+            screen.print(indent + screen.paint(f"       {verdict.alternative}", "accent"))
         labels = {offer.key: offer.label for offer in offers if not (critical and offer.approves)}
         screen.print(indent + screen.paint(_wording(critical, host, labels), "bold"), end="")
         quiet_from = self._keyboard.last_key_time + BURST_GAP if typing else 0.0

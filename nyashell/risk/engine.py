@@ -1,157 +1,326 @@
 """Rates each simple command and redirection in a line, and takes the highest. It fails closed."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 
 from nyashell.risk import paths
-from nyashell.risk.arguments import split_arguments
-from nyashell.risk.rulebook import rule_book
-from nyashell.risk.syntax import Command, Word, parse
+from nyashell.risk.dialects import as_bash
+from nyashell.risk.programs import READS_SECRET, Inner, rate, write_verdict
+from nyashell.risk.rulebook import Program
+from nyashell.risk.scope import Definitions as Definitions
+from nyashell.risk.scope import Scope
+from nyashell.risk.syntax import Command, Reach, parse
 from nyashell.risk.verdict import Level, Verdict, combine, unclassified
-from nyashell.risk.wrappers import SHELLS, find_actions, unwrap
+from nyashell.risk.words import Word, literal
 
 MAX_LENGTH = 1 << 20
 MAX_DEPTH = 12
-#: A longer function is a program with many paths, like nvm; its worst path says little about one call.
+#: A longer function is a program with many paths, like nvm. Only what it always runs is rated.
 MAX_FUNCTION_LENGTH = 1000
 
-_SYSTEM_FOLDERS = {"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"}
-_INTERPRETERS = SHELLS | {"python", "perl", "ruby", "node", "php", "source", "."}
-_DOWNLOADERS = {"curl", "wget"}
-_STEERING_VARIABLE = re.compile(r"PATH|LD_\w+|BASH_ENV|PROMPT_COMMAND|\w*(?:PAGER|EDITOR)|GIT_\w+|LESSOPEN")
-_TOO_DEEP = Verdict(Level.HIGH, "is nested too deeply to check", classified=False)
-_RUNS_DOWNLOAD = Verdict(
-    Level.HIGH, "runs a download unread", network=True, safer="save it to a file and read it first"
+_SYSTEM_FOLDERS = frozenset(
+    {"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/opt/homebrew/bin"}
 )
-_READS_SECRET = Verdict(Level.LOW, "reads a file that may hold a secret", sensitive=True)
+_KEYWORDS = frozenset({"{", "}", "!", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"})
+_DECLARING = frozenset({"export", "local", "declare", "typeset", "readonly"})
+_SETTING = frozenset({"read", "mapfile", "readarray", "getopts", "unset", "printf"})
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]]*\])?\+?=")
+_STEERING = re.compile(
+    r"(?:PATH|path|LD_\w+|DYLD_\w+|(?:BASH_)?ENV|PROMPT_COMMAND|PS[0-4]|\w*(?:EDITOR|ASKPASS)|VISUAL|BROWSER"
+    r"|GIT_(?:SSH|EXTERNAL|EXEC|CONFIG|PROXY|TRACE)\w*|LESS(?:OPEN|CLOSE)|MANOPT|NODE_OPTIONS|PERL5\w+|RUBYOPT"
+    r"|PYTHON(?:PATH|STARTUP)|\w+_EXTERNAL_DIFF|RIPGREP_CONFIG_PATH|TAR_OPTIONS)\+?=|\w*PAGER=(?!(?:cat|less)?$)"
+)
+_VERSIONED = re.compile(
+    r"(python|pypy|pip|ruby|perl|php|lua|gcc|clang|g\+\+)-?[\d.]+|(mkfs|fsck|newfs)[._][\w.]+"
+)
+_FETCHED = re.compile(r"""["'\s]*(?:[$<]\(|`)\s*(?:\S*/)?(?:curl|wget|fetch)\s""")
+_SECRET_VARIABLE = re.compile(r"\$\{?\w*(?:TOKEN|SECRET|PASSWORD|_KEY)")
+#: After one of these, the present state says nothing about the cluster or the repository.
+_REDIRECTING = r"KUBECONFIG|HELM_\w+=|GIT_(?:DIR|WORK_TREE)|\b(?:use-context|set-context|kubectx|kubens)\b"
+_ON_FILES = ("deleted", "changed")
+_TOO_DEEP = Verdict(Level.HIGH, "is nested too deeply to check", classified=False)
+_COMPUTED = unclassified("the program's name is computed")
+_RUNS_DOWNLOAD = Verdict(
+    Level.HIGH,
+    "runs a download unread",
+    network=True,
+    runs_code=True,
+    safer="save it to a file and read it first",
+)
 
 
-@dataclass
-class Definitions:
-    """What names mean in the live shell."""
-
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    functions: dict[str, str] = field(default_factory=dict)
-    #: Filled in by ``assess``: every name that would be looked up as a function.
-    called: set[str] = field(default_factory=set)
+def findings(text: str, definitions: Definitions | None = None) -> list[Verdict]:
+    """A verdict for each part of the line."""
+    if len(text) > MAX_LENGTH:
+        return [
+            Verdict(Level.HIGH, f"is too long to check (over {MAX_LENGTH:,} characters)", classified=False)
+        ]
+    definitions = definitions or Definitions()
+    home = (definitions.variables or {}).get("HOME", definitions.home)
+    walk = _Walk(definitions, budget=4 * len(text) + 200_000)
+    try:
+        walk.script(text, Scope(definitions, definitions.directory, home), 0)
+    except RecursionError:
+        walk.found.append(_TOO_DEEP)
+    return walk.found
 
 
 def assess(text: str, definitions: Definitions | None = None) -> Verdict:
-    if len(text) > MAX_LENGTH:
-        return Verdict(Level.HIGH, f"is too long to check (over {MAX_LENGTH:,} characters)", classified=False)
-    try:
-        return combine(_Scope(definitions or Definitions()).script(text))
-    except RecursionError:
-        return _TOO_DEEP
+    verdict = combine(findings(text, definitions))
+    if verdict.stakes and re.search(_REDIRECTING, text):
+        unsure = [stake._replace(directory=None) for stake in verdict.stakes if stake.kind not in _ON_FILES]
+        verdict = verdict._replace(stakes=(*(s for s in verdict.stakes if s.kind in _ON_FILES), *unsure))
+    if verdict.alternative:
+        typed, _, safer = verdict.alternative.partition("\0")
+        stands_alone = re.findall(rf"(?<![^\s;&|(]){re.escape(typed[:500])}", text) and text.count(typed) == 1
+        return verdict._replace(alternative=text.replace(typed, safer) if stands_alone else "")
+    return verdict
 
 
-@dataclass(frozen=True)
-class _Scope:
-    definitions: Definitions
-    depth: int = 0
-    open_names: frozenset[str] = frozenset()  # aliases and functions being expanded
+class _Walk:
+    def __init__(self, definitions: Definitions, budget: int) -> None:
+        self.found: list[Verdict] = []
+        self._rules = definitions.rules
+        self._budget = budget  # characters still to be parsed: aliases and functions can multiply them
+        self._open: list[str] = []  # aliases and functions being expanded
+        self._in_function = 0
 
-    def script(self, text: str, fed: Command | None = None) -> Iterator[Verdict]:
-        if self.depth > MAX_DEPTH:
-            yield _TOO_DEEP
+    def script(self, text: str, scope: Scope, depth: int, fed: Command | None = None, body: str = "") -> None:
+        """``fed`` is the command whose input this script gets; ``body`` the function that it defines."""
+        self._budget -= len(text) + 20
+        if depth > MAX_DEPTH or self._budget < 0:
+            self.found.append(unclassified(_TOO_DEEP.reason) if self._in_function else _TOO_DEEP)
             return
-        script = parse(text)
-        if fed and script.commands and not script.commands[0].upstream:
-            script.commands[0] = replace(fed, words=script.commands[0].words)
+        script = parse(as_bash(text, scope.dialect))
         if not script.understood:
-            yield unclassified("could not be parsed")
+            self.found.append(unclassified("could not be parsed"))
         if script.self_spawning:
-            yield Verdict(Level.CRITICAL, "is a fork bomb")
-        if any(map(_STEERING_VARIABLE.fullmatch, script.assigned)):
-            yield unclassified("sets a variable that decides which programs run")
+            self.found.append(Verdict(Level.CRITICAL, "is a fork bomb"))
+        elif script.defines_function and not body:
+            self.found.append(Verdict(Level.MEDIUM, "defines a function"))
+            scope.sourced = True
+        skims = bool(body) and len(text) > MAX_FUNCTION_LENGTH
+        if skims:
+            self.found.append(unclassified(f"{body} is a long shell function"))
+        directories = {0: scope.directory}
         for command in script.commands:
-            yield from self._typed(command)
-        yield from filter(None, map(_write_verdict, script.writes))
-        if any(map(paths.is_secret, script.reads)):
-            yield _READS_SECRET
-        for inner in script.nested:
-            yield from self._deeper().script(inner)
+            if (skims and command.reach) or (body and not _arm_is_taken(command, scope)):
+                scope.sourced = True
+                continue
+            if fed and not command.upstream and command.stdin is None and command.words:
+                command.upstream, command.stdin = fed.upstream, fed.stdin
+            subshell = command.subshell
+            while subshell not in directories:
+                subshell = script.parents[subshell]
+            scope.directory = directories[subshell]
+            self._command(command, scope, depth)
+            directories[command.subshell] = scope.directory
+            if fed:
+                fed.carries_download |= command.carries_download
+        scope.directory = directories[0]
 
-    def _deeper(self, name: str = "") -> "_Scope":
-        return _Scope(self.definitions, self.depth + 1, self.open_names | {name})
+    def _command(self, command: Command, scope: Scope, depth: int) -> None:
+        if command.nested:
+            directory = scope.directory
+            self.script(command.nested, scope, depth + 1)
+            scope.directory = directory
+        if command.loop:
+            scope.loop_over(*command.loop)
+        if command.upstream:
+            command.carries_download = command.upstream.carries_download
+            if any(_SECRET_VARIABLE.search(word.raw) for word in command.upstream.words):
+                self.found.append(READS_SECRET._replace(reason="passes on a variable that may hold a secret"))
+        for writes, word in command.redirects:
+            for target in scope.expand([word]):
+                self._redirect(command, writes, target, scope)
+        words = command.words
+        start = 0
+        while start < len(words) and words[start].raw in _KEYWORDS:
+            start += 1
+        start, assignments = self._assignments(words, start)
+        if start < len(words):
+            self._typed(words[start:], command, scope, depth)
+        else:
+            for word in assignments:
+                scope.assign(word, certain=command.reach < Reach.BRANCH)
 
-    def _typed(self, command: Command) -> Iterator[Verdict]:
+    def _assignments(self, words: Sequence[Word], start: int) -> tuple[int, Sequence[Word]]:
+        end = start
+        while end < len(words) and "=" in words[end].text and _ASSIGNMENT.match(words[end].text):
+            if _STEERING.match(words[end].text):
+                self.found.append(unclassified("sets a variable that decides which programs run"))
+            end += 1
+        return end, words[start:end]
+
+    def _redirect(self, command: Command, writes: bool, target: Word, scope: Scope) -> None:
+        verdict = write_verdict(target, scope.directory)
+        if verdict and writes:
+            empties = [word.text for word in command.words] in ([":"], ["true"], ["cat", "/dev/null"])
+            self.found.append(verdict._replace(destructive=True) if empties else verdict)
+        elif verdict and verdict.network:
+            self.found.append(verdict)
+        elif not writes and paths.is_secret(target.text):
+            self.found.append(READS_SECRET)
+        if not writes and _FETCHED.match(target.raw):
+            command.upstream = Command(carries_download=True)
+
+    def _typed(self, words: list[Word], command: Command, scope: Scope, depth: int) -> None:
         """A command as the live shell reads it: alias, then function, then program."""
-        if not command.words:
+        live = scope.definitions
+        if live and live.aliases and (expansion := self._alias(words, live)):
+            self._open.append(expansion[0])
+            self.script(expansion[1], scope, depth + 1, command)
+            self._open.pop()
             return
-        name, *rest = command.words
-        aliases = self.definitions.aliases
-        if name.raw in aliases and f"alias {name.raw}" not in self.open_names:
-            value, raw = aliases[name.raw], [word.raw for word in rest]
-            if value.endswith(" ") and raw:
-                raw[0] = aliases.get(raw[0], raw[0])
-            yield from self._deeper(f"alias {name.raw}").script(" ".join([value, *raw]), command)
+        if words[0].computed:
+            self.found.append(_RUNS_DOWNLOAD if _FETCHED.match(words[0].raw) else _COMPUTED)
+        name = words[0].text
+        if name in _DECLARING:
+            for index in range(1, len(words)):
+                if _ASSIGNMENT.match(words[index].raw):
+                    self._assignments(words[index : index + 1], 0)
+                    scope.assign(words[index], certain=command.reach < Reach.BRANCH)
+        if not (words := scope.expand(words)):
             return
-        self.definitions.called.add(name.text)
-        body = self.definitions.functions.get(name.text)
-        if body and name.text not in self.open_names:
-            yield unclassified(f"{name.text} is a shell function")
-            if len(body) <= MAX_FUNCTION_LENGTH:
-                passed_on = " ".join(word.raw for word in rest)
-                body = re.sub(r'"?\$[@*]"?', lambda found: passed_on, body)
-                yield from self._deeper(name.text).script(body)
-        yield from self._program(command)
+        name = words[0].text
+        if live:
+            live.called.add(name)
+            if (
+                name in live.functions
+                and name not in self._open
+                and self._function(words, command, scope, depth)
+            ):
+                return
+        self._program(words, command, scope, depth)
 
-    def _program(self, command: Command) -> Iterator[Verdict]:
-        name, *words = command.words
-        if name.text == "}":
-            return
-        if self.depth > MAX_DEPTH:
-            yield _TOO_DEEP
-            return
-        folder, _, program = name.text.rpartition("/")
-        program = re.sub(r"^(python|pip)[\d.]+$|^(mkfs)\.\w+$", r"\1\2", program)
-        if name.computed:
-            runs_download = re.match(r"[$`(\s]+(?:curl|wget)\s", name.text)
-            yield _RUNS_DOWNLOAD if runs_download else unclassified("the program's name is computed")
-        elif "/" in name.text and folder not in _SYSTEM_FOLDERS:
-            yield unclassified(f"{name.text} is not a system program")
-        if program == "python" and words[1:] and words[0].text == "-m" and words[1].text == "pip":
-            program, words = "pip", words[2:]
-        if wrapped := unwrap(program, words):
-            yield from filter(None, [wrapped.verdict])
-            yield from self._inner(wrapped.commands, command)
-            for text in wrapped.scripts:
-                yield from self._deeper().script(text, command)
-            if program == "xargs":
-                yield from self._with_piped_arguments(wrapped.commands[0], command)
-            return
-        if program == "find":
-            yield from self._inner(find_actions(words), Command())
-        if program in _INTERPRETERS:
-            yield from self._interpreter(program, words, command)
-        yield _by_rules(program, words, _known_input(command))
-        if any(paths.is_secret(word.text) for word in words) and program not in ("ls", "stat", "echo"):
-            yield _READS_SECRET
+    def _alias(self, words: list[Word], live: Definitions) -> tuple[str, str] | None:
+        """The alias that applies, and the command with it replaced."""
+        raws = [word.raw for word in words]
+        keys = [(0, raws[0])]
+        if live.dialect == "zsh":
+            keys += [(index, f"-g {raw}") for index, raw in enumerate(raws)]
+            keys += [(-1, f"-s {raws[0].rpartition('.')[2]}")] * ("." in raws[0])
+        for index, key in keys:
+            if key in live.aliases and f"alias {key}" not in self._open:
+                value = live.aliases[key]
+                raws[max(index, 0)] = f"{value} {raws[0]}" if index < 0 else value
+                if value.endswith(" ") and index + 1 < len(raws):
+                    raws[index + 1] = live.aliases.get(raws[index + 1], raws[index + 1])
+                return f"alias {key}", " ".join(raws)
+        return None
 
-    def _inner(self, commands: Sequence[Sequence[Word]], outer: Command) -> Iterator[Verdict]:
-        for words in filter(None, commands):
-            yield from self._deeper()._program(replace(outer, words=list(words)))
+    def _function(self, words: list[Word], command: Command, scope: Scope, depth: int) -> bool:
+        """Whether its body tells all. If not, it may well wrap the program of the same name."""
+        assert scope.definitions
+        name, start, outer = words[0].text, len(self.found), scope.arguments
+        self._open.append(name)
+        self._in_function += 1
+        scope.arguments = words[1:]
+        self.script(scope.definitions.functions[name], scope, depth + 1, command, body=name)
+        scope.arguments = outer
+        self._in_function -= 1
+        self._open.pop()
+        return all(verdict.classified for verdict in self.found[start:])
 
-    def _with_piped_arguments(self, words: Sequence[Word], outer: Command) -> Iterator[Verdict]:
-        piped = [Word(text, text, False) for text in _known_input(outer).split()]
-        if piped:
-            yield from self._inner([[*words, *piped]], Command())
+    def _program(self, words: Sequence[Word], command: Command, scope: Scope, depth: int) -> None:
+        folder, slash, name = words[0].text.rpartition("/")
+        if folder == "/etc/init.d":
+            words, slash, name = [words[0], literal(name), *words[1:]], "", "service"
+        if words[0].computed:
+            self.found.append(_COMPUTED)
+        elif slash and folder not in _SYSTEM_FOLDERS:
+            reason = f"{words[0].raw[:80]} is not a system program"
+            self.found.append(Verdict(Level.MEDIUM, reason, classified=False, runs_code=True))
+        arguments = words[1:]
+        self._note_effect(name, arguments, scope)
+        built_in, own = self._rules.program(name), self._rules.program(name, own=True)
+        if not built_in and (versioned := _VERSIONED.fullmatch(name)):
+            built_in = self._rules.program(versioned[1] or versioned[2])
+        if not (program := own or built_in):
+            shown = words[0].raw[:80]
+            self.found.append(unclassified(f"no rule covers {shown}"))
+            if any(paths.is_secret(word.text) for word in arguments):
+                self.found.append(READS_SECRET)
+            return
+        known_input = _known_input(command)
+        call = program.call(arguments, known_input, scope.directory)
+        findings = list(rate(name, program, call))
+        if own and built_in:  # the user's rules cannot hide what is critical, or what a wrapper runs
+            usual = rate(name, built_in, built_in.call(arguments, known_input, scope.directory))
+            findings += [
+                found
+                for found in usual
+                if found not in findings and (isinstance(found, Inner) or found.level is Level.CRITICAL)
+            ]
+        command.carries_download |= program.tool.downloads
+        if program.tool.interprets and _runs_download(program, call.arguments.rest, arguments, command):
+            self.found.append(_RUNS_DOWNLOAD)
+        for found in findings:
+            if isinstance(found, Verdict):
+                self.found.append(found)
+            else:
+                self._inner(name, found, command, scope, depth + 1)
 
-    def _interpreter(self, program: str, words: list[Word], command: Command) -> Iterator[Verdict]:
-        if any(re.match(r"<\(\s*(?:curl|wget)\s", word.raw) for word in words):
-            yield _RUNS_DOWNLOAD
-        arguments = split_arguments([word.text for word in words], (), in_order=True)
-        if arguments.operands[:1] not in ([], ["-"]) and "-s" not in arguments.flags:
-            return  # its program is an operand, so its input is only data
-        source = command.upstream
-        while source:
-            if any(word.text.rpartition("/")[2] in _DOWNLOADERS for word in source.words[:2]):
-                yield _RUNS_DOWNLOAD
-            source = source.upstream
-        if program in SHELLS and (text := _known_input(command)):
-            yield from self._deeper().script(text)
+    def _inner(self, name: str, inner: Inner, command: Command, scope: Scope, depth: int) -> None:
+        start = len(self.found)
+        if name not in ("eval", "command", "builtin", "time"):
+            dialect, here = name if name in ("zsh", "fish") else "bash", not inner.elsewhere
+            scope = scope.child(dialect, same_machine=here, same_directory=here and not inner.repeated)
+            scope.arguments = inner.arguments
+        if inner.repeated:
+            command = Command()
+        self._budget -= len(inner.words)
+        if inner.script:
+            self.script(
+                inner.script, scope, depth, None if inner.script == _known_input(command) else command
+            )
+        elif depth > MAX_DEPTH:
+            self.found.append(_TOO_DEEP)
+        elif words := inner.words[self._assignments(inner.words, 0)[0] :]:
+            if name in ("time", "noglob", "nocorrect", "coproc"):  # keywords, so aliases still apply
+                self._command(Command(words=list(words), upstream=command.upstream), scope, depth)
+            else:
+                self._program(words, command, scope, depth)
+        for index in range(start, len(self.found)):
+            verdict = self.found[index]
+            if verdict.alternative and (inner.script or inner.repeated):
+                verdict = self.found[index] = verdict._replace(alternative="")
+            if inner.elsewhere and (verdict.stakes or verdict.approvals):
+                approvals = tuple(f"{approval} through {name}" for approval in verdict.approvals)
+                self.found[index] = verdict._replace(stakes=(), approvals=approvals)
+
+    def _note_effect(self, name: str, arguments: Sequence[Word], scope: Scope) -> None:
+        if name in ("cd", "pushd"):
+            scope.change_directory([word for word in arguments if word.text not in ("-P", "-L", "--")])
+        elif name in ("popd", "z", "j"):
+            scope.directory = None
+        elif name in ("source", ".", "eval"):
+            scope.sourced = True
+        elif name in ("shift", "set"):
+            scope.arguments = None
+        elif name in _SETTING:
+            scope.assigned |= {word.text: None for word in arguments if word.text.isidentifier()}
+
+
+def _arm_is_taken(command: Command, scope: Scope) -> bool:
+    if not command.case or not command.case[1] or not re.search(r"\$\{?1", command.case[0].raw):
+        return True
+    subjects = scope.expand([command.case[0]])
+    if len(subjects) != 1 or subjects[0].computed:
+        return True
+    return any(word.computed or fnmatchcase(subjects[0].text, word.pattern) for word in command.case[1])
+
+
+def _runs_download(program: Program, rest: Sequence[Word], words: Sequence[Word], command: Command) -> bool:
+    if any(_FETCHED.match(word.raw) for word in words[: len(words) - len(rest) + 1]):
+        return True
+    if not (command.upstream and command.upstream.carries_download):
+        return bool(command.stdin and _FETCHED.match(command.stdin))
+    flags = program.call(words, "", None).arguments.flags
+    if not flags.isdisjoint(program.valued.intersection(("-c", "-e", "-E", "-m", "-p", "-r", "--eval"))):
+        return False  # its program is an argument, so its input is only data
+    return not rest or rest[0].text in ("-", "/dev/stdin") or "-s" in flags
 
 
 def _known_input(command: Command) -> str:
@@ -160,22 +329,6 @@ def _known_input(command: Command) -> str:
     if command.stdin is not None or not source or not source.words:
         return command.stdin or ""
     if source.words[0].text in ("echo", "printf"):
-        return " ".join(word.text for word in source.words[1:] if word.text not in ("-n", "-e"))
-    return source.stdin or ""
-
-
-def _by_rules(program: str, words: list[Word], known_input: str) -> Verdict:
-    book = rule_book()
-    texts = [word.text for word in words]
-    if program in book.by_program and texts in (["--help"], ["--version"]):
-        return Verdict(Level.LOW, "prints help or a version")
-    arguments = split_arguments(texts, book.valued_flags.get(program, ()))
-    rule = book.find(program, arguments, "\n".join([*texts, known_input]))
-    return rule.verdict() if rule else unclassified(f"no rule covers this use of {program}")
-
-
-def _write_verdict(path: str) -> Verdict | None:
-    if paths.is_disk(path):
-        return Verdict(Level.CRITICAL, "overwrites a disk", destructive=True)
-    network = path.startswith(("/dev/tcp/", "/dev/udp/"))
-    return None if paths.is_sink(path) else Verdict(Level.MEDIUM, f"writes to {path}", network=network)
+        texts = [word.text for word in source.words[1:] if word.text not in ("-n", "-e", "%s", "%s\\n")]
+        return " ".join(texts).replace("\\n", "\n").replace("\\r", "")
+    return (source.stdin or "") if [word.text for word in source.words] in (["cat"], ["cat", "-"]) else ""

@@ -1,84 +1,109 @@
 """Reads shell text into simple commands and redirections, with tree-sitter-bash.
 
-That grammar misreads some text without reporting an error, so words are regrouped here from the bytes
-between them, and backquotes and here-documents are read again on their own.
+That grammar misreads some text without reporting an error. So it is given a copy in which what misleads it
+is masked, words are regrouped from the real bytes, and a substitution that it left inside a leaf, a
+${...} or a here-document is read again on its own.
 """
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import IntEnum
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-_PARSER = Parser(Language(tree_sitter_bash.language()))
-_QUOTING = re.compile(
-    r"""\\(?P<escaped>.)|\$'(?P<ansi>(?:\\.|[^'\\])*)'|'(?P<single>[^']*)'"""
-    r"""|\$?"(?P<double>(?:\\.|[^"\\])*)"|(?P<expansion>[$`])""",
-    re.DOTALL,
+from nyashell.risk.words import Word, unquote
+
+_LANGUAGE = Language(tree_sitter_bash.language())
+_MISLEADING = re.compile(rb"\\[ \t\w]|(?P<kept>\\.|\$\$)|\$(?=[\w\s])|(?<=\s)=[=~](?=\s)", re.DOTALL)
+_BACKQUOTED = re.compile(r"\\.|`((?:\\.|[^`\\])*+)`", re.DOTALL)
+_SUBSTITUTION = re.compile(r"\\.|(\$\(|`|[<>]\()", re.DOTALL)
+_ROUGH_TOKEN = re.compile(
+    r"""(?P<end>[;&|()`\n]|\$\(|(?<!\S)[{}](?![^\s;]))|(?P<redirect>\d*[<>][<>|&]*)|(?P<comment>#.*)"""
+    r"""|(?:\\(?s:.)|'[^']*'|"(?:\\.|[^"\\`$]|\$(?!\())*+"|\$(?!\()|[^\s;&|()<>`$])++"""
 )
-_BACKQUOTED = re.compile(r"`((?:\\.|[^`\\])*)`", re.DOTALL)
-_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
-_WRITING = {">", ">>", ">|", "&>", "&>>", ">&"}
-_TRAILING = {"pipeline", "list", "negated_command"}
+_REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+_WRITING = frozenset({">", ">>", ">|", "&>", "&>>", ">&", "<>"})
+_TRAILING = frozenset({"pipeline", "list", "negated_command"})
+_BRANCHING = frozenset({"if_statement", "while_statement", "c_style_for_statement"})
+_INERT_LEAVES = frozenset({"raw_string", "ansi_c_string", "heredoc_start", "heredoc_end"})
 
 
-class Word(NamedTuple):
-    text: str  # quotes removed, expansions left as written
-    raw: str
-    computed: bool
+class Reach(IntEnum):
+    """When a command runs."""
+
+    ALWAYS = 0
+    CHAINED = 1  # after && or ||
+    BRANCH = 2  # within if, case, a loop or a subshell
 
 
 @dataclass(slots=True)
 class Command:
-    words: list[Word] = field(default_factory=list)
-    stdin: str | None = None  # a here-document or here-string
+    reach: Reach = Reach.ALWAYS
+    subshell: int = 0  # an index into Script.parents
+    case: tuple[Word, list[Word]] | None = None  # the subject and patterns of the arm that holds it
     upstream: "Command | None" = None  # whose output is piped in
+    words: list[Word] = field(default_factory=list)
+    redirects: list[tuple[bool, Word]] = field(default_factory=list)  # whether it writes, and where
+    stdin: str | None = None  # a here-document or here-string
+    loop: tuple[str, list[Word]] | None = None  # in place of words: a for loop's variable and values
+    nested: str = ""  # in place of words: a substitution that needs a parse of its own
+    carries_download: bool = False  # set by the engine: its output comes from the network
 
 
 @dataclass(slots=True)
 class Script:
     commands: list[Command] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)
-    reads: list[str] = field(default_factory=list)
-    assigned: list[str] = field(default_factory=list)
-    nested: list[str] = field(default_factory=list)  # substitutions that need a parse of their own
+    parents: list[int] = field(default_factory=lambda: [0])
+    defines_function: bool = False
     self_spawning: bool = False  # defines a function that pipes into or backgrounds itself
     understood: bool = True
 
 
 def parse(text: str) -> Script:
     source = text.encode(errors="replace")
-    root = _PARSER.parse(source).root_node
+    root = _tree(source)
     reader = _Reader(source)
-    reader.script.understood = not root.has_error
     reader.visit(root)
-    return reader.script
+    script = reader.script
+    if root.has_error or not script.understood or "\0" in text:
+        script.understood = False
+        script.commands += _read_roughly(text)
+    return script
 
 
 def is_plainly_finished(text: str) -> bool:
     """True only where there is no need to ask the shell whether another line must follow."""
     if "<<" in text or text.endswith("\\"):
         return False
-    return not _PARSER.parse(text.encode(errors="replace")).root_node.has_error
+    return not _tree(text.encode(errors="replace")).has_error
 
 
-def unquote(raw: str) -> Word:
-    computed = False
+def _tree(source: bytes) -> Node:
+    tests = b"[[" in source
 
-    def strip(found: re.Match[str]) -> str:
-        nonlocal computed
-        kind = found.lastgroup or ""
-        inner = found[kind]
-        if kind == "double":
-            computed |= bool(re.search(r"(?<!\\)[$`]", inner))
-            return re.sub(r'\\([$`"\\])|\\\n', lambda escape: escape[1] or "", inner)
-        if kind == "ansi":
-            return inner.encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
-        computed |= kind == "expansion"
-        return "" if kind == "escaped" and inner == "\n" else inner
+    def mask(found: re.Match[bytes]) -> bytes:
+        """Of the same length, so that the tree's offsets hold for the real text."""
+        if found["kept"] or (tests and found[0] == b"=~"):
+            return found[0]
+        return b"!=" if found[0][:1] == b"=" else b"_" * len(found[0])
 
-    return Word(_QUOTING.sub(strip, raw), raw, computed)
+    # A parser each time: long lines are read in a thread.
+    return Parser(_LANGUAGE).parse(_MISLEADING.sub(mask, source)).root_node
+
+
+def _read_roughly(text: str) -> list[Command]:
+    """A broken tree may have lost a command, so whatever stands between separators counts as one."""
+    commands, operator = [Command(Reach.BRANCH)], ""
+    for token in _ROUGH_TOKEN.finditer(text):
+        if token.lastgroup == "end":
+            commands.append(Command(Reach.BRANCH, upstream=commands[-1] if token[0] == "|" else None))
+        elif token.lastgroup is None and operator:
+            commands[-1].redirects.append((">" in operator, unquote(token[0])))
+        elif token.lastgroup is None:
+            commands[-1].words.append(unquote(token[0]))
+        operator = token["redirect"] or ""
+    return commands
 
 
 class _Reader:
@@ -86,56 +111,94 @@ class _Reader:
         self._source = source
         self._piped: Command | None = None
         self._last: Command | None = None
+        self._reach = Reach.ALWAYS
+        self._subshell = 0
+        self._case: tuple[Word, list[Word]] | None = None
         self.script = Script()
 
     def visit(self, node: Node) -> None:
-        match node.type:
-            case "command":
-                self._command(node)
-            case "redirected_statement":
-                self._redirected(node)
-            case "pipeline":
-                for child in node.children:
-                    if child.type in ("|", "|&"):
-                        self._piped = self._last
-                    else:
-                        self.visit(child)
-            case "file_redirect" | "heredoc_redirect" | "herestring_redirect":
-                self._redirect(node, Command())
-            case "command_substitution" if self._text(node).lstrip().startswith("`"):
-                self.script.nested += [
-                    inner.replace("\\`", "`") for inner in _BACKQUOTED.findall(self._text(node))
-                ]
-            case "word" if "`" in self._text(node):
-                self.script.nested += _BACKQUOTED.findall(self._text(node))
-            case _:
-                self._note_construct(node)
-                for child in node.named_children:
+        kind = node.type
+        if kind in ("command", "declaration_command", "unset_command"):
+            self._command(node.children)
+        elif kind == "variable_assignment":
+            self._command([node])
+        elif kind == "redirected_statement":
+            self._redirected(node)
+        elif kind == "pipeline":
+            for child in node.children:
+                if child.type in ("|", "|&"):
+                    self._piped = self._last
+                else:
                     self.visit(child)
+        elif kind in _REDIRECTS:
+            self._command([node])
+        elif kind == "command_substitution" and self._text(node).lstrip().startswith("`"):
+            self._reread_backquotes(self._text(node))
+        elif kind == "expansion":
+            self._reread_substitutions(self._text(node)[2:], quoted=False)
+        elif node.child_count:
+            self._compound(node)
+        elif kind == "comment":
+            self.script.understood &= self._source[node.start_byte - 1 : node.start_byte] in b" \t\n;&|()"
+        elif kind not in _INERT_LEAVES and node.is_named:
+            self._reread_substitutions(self._text(node), quoted=kind == "string_content")
 
-    def _note_construct(self, node: Node) -> None:
-        if node.type == "variable_assignment":
-            self.script.assigned.append(self._text(node.children[0]))
-        elif node.type == "function_definition" and (name := node.child_by_field_name("name")):
+    def _compound(self, node: Node) -> None:
+        kind, children = node.type, node.named_children
+        outer = self._reach, self._subshell, self._case
+        if kind == "list":
+            chain: list[Node] = []  # a long chain is a deep tree
+            while node.type == "list":
+                node, *later = node.named_children
+                chain += reversed(later)
+            self.visit(node)
+            self._reach, children = max(self._reach, Reach.CHAINED), chain[::-1]
+        elif kind in _BRANCHING:
+            self._reach = Reach.BRANCH
+        elif kind in ("subshell", "command_substitution", "process_substitution"):
+            self.script.parents.append(self._subshell)
+            self._reach, self._subshell = Reach.BRANCH, len(self.script.parents) - 1
+        elif kind == "for_statement" and (variable := node.child_by_field_name("variable")):
+            self._add(Command(loop=(self._text(variable), self._field_words(node, "value"))))
+            self._reach = Reach.BRANCH
+        elif kind == "case_statement":
+            subject = self._field_words(node, "value") or [unquote("$_")]
+            self._reach, self._case = Reach.BRANCH, (subject[0], [])
+        elif kind == "case_item" and self._case:
+            self._case = self._case[0], self._field_words(node, "value")
+        elif kind == "function_definition":
+            self._function(node)
+        elif kind == "test_command" and not self._text(node).startswith("[["):
+            self._single_brackets(node)
+        for child in children:
+            self.visit(child)
+        self._reach, self._subshell, self._case = outer
+
+    def _function(self, node: Node) -> None:
+        if self.script.defines_function:
+            self._reach = Reach.BRANCH
+        self.script.defines_function = True
+        if name := node.child_by_field_name("name"):
             call = re.escape(self._text(name))
             self.script.self_spawning |= bool(
                 re.search(rf"[{{(;\s]{call}\s*[|&]\s*{call}(?![\w-])", self._text(node))
             )
-        elif node.type == "test_command" and not self._text(node).startswith("[["):
-            # Inside [ ], > is a redirection, not a comparison.
-            self.script.writes += re.findall(r"\s>>?\s*(\S+)", self._text(node))
 
-    def _command(self, node: Node) -> None:
+    def _single_brackets(self, node: Node) -> None:
+        """Within [ ], unlike [[ ]], a > redirects and a ;, | or & ends the command."""
+        first, *rest = _read_roughly(re.sub(r"\$\([^()]*\)|`[^`]*`", "x", self._text(node)))
+        self._add(Command(redirects=first.redirects))
+        self.script.understood &= not rest
+
+    def _command(self, children: list[Node]) -> None:
         command = self._begin()
         words = []
-        for child in node.named_children:
+        for child in children:
             if child.type in _REDIRECTS:
                 words += self._redirect(child, command)
-            elif child.type == "variable_assignment":
-                self.visit(child)
             else:
                 words.append(child)
-        self._add_words(command, words)
+        self._add(self._fill(command, words))
 
     def _redirected(self, node: Node) -> None:
         body = node.child_by_field_name("body")
@@ -143,34 +206,52 @@ class _Reader:
             self.visit(body)
         while body and body.type in _TRAILING:
             body = body.named_children[-1]
-        command = self._last if self._last and body and body.type == "command" else Command()
+        simple = body and body.type == "command"
+        command = self._last if self._last and simple else self._add(self._begin())
         for child in node.named_children:
             if child.type in _REDIRECTS and (words := self._redirect(child, command)):
-                self._add_words(command, words)
+                filled = self._fill(command, words)
+                command = command if filled is command else self._add(filled)
 
     def _begin(self) -> Command:
-        self._last = Command(upstream=self._piped)
+        command = Command(self._reach, self._subshell, self._case, self._piped)
         self._piped = None
-        self.script.commands.append(self._last)
-        return self._last
+        return command
 
-    def _add_words(self, command: Command, nodes: list[Node]) -> None:
-        end = None
-        for node in nodes:
-            raw = self._text(node)
-            word = raw.lstrip()
-            gap = " " if end is None else self._source[end : node.start_byte].decode(errors="replace")
-            gap = (gap + raw[: len(raw) - len(word)]).replace("\\\n", "")
-            if "\n" in gap:
-                command = self._begin()
-            if gap:
-                command.words.append(unquote(word))
-            else:
-                command.words[-1] = unquote(command.words[-1].raw + word)
-            end = node.end_byte
-            if "`" in raw or "(" in raw:
-                self.visit(node)
+    def _add(self, command: Command) -> Command:
+        self.script.commands.append(command)
         self._last = command
+        return command
+
+    def _fill(self, command: Command, nodes: list[Node]) -> Command:
+        """Returns the command that the last word belongs to: the grammar may run two lines together."""
+        source, end = self._source, -1
+        raws: list[str] = []
+        for node in nodes:
+            start, stop = node.start_byte, node.end_byte
+            raw = source[start:stop].decode(errors="replace")
+            gap = source[end:start] if end >= 0 else b" "
+            if gap != b" " or raw[:1] in " \t\n":
+                word = raw.lstrip(" \t\n")
+                between = (gap.decode(errors="replace") + raw[: len(raw) - len(word)]).replace("\\\n", "")
+                if "\n" in between:
+                    command.words += map(unquote, filter(None, raws))
+                    self._add(command)
+                    command, raws = self._begin(), []
+                self.script.understood &= not between.strip()
+                raw = word if between or not raws else raws.pop() + word
+            kind = node.type
+            if kind != "comment":
+                raws.append(raw)
+            self.script.understood &= kind != "regex"  # it may have swallowed operators
+            end = stop
+            if "(" in raw or "`" in raw or kind == "comment":
+                piped, self._piped = self._piped, None
+                for part in node.named_children if kind == "variable_assignment" else [node]:
+                    self.visit(part)
+                self._piped = piped
+        command.words += map(unquote, filter(None, raws))
+        return command
 
     def _redirect(self, node: Node, command: Command) -> list[Node]:
         """Returns the arguments of the command that the grammar filed under the redirection."""
@@ -179,17 +260,21 @@ class _Reader:
         words = [child for child in node.named_children if child.type not in ("file_descriptor", "ERROR")]
         if not words:
             return []
-        self.visit(words[0])
-        target = unquote(self._text(words[0])).text
-        operator = self._source[node.start_byte : words[0].start_byte].decode().strip("0123456789 \t")
-        if node.type == "herestring_redirect":
-            command.stdin = target
-        elif operator in _WRITING or operator == "<>":
-            if not (operator == ">&" and re.fullmatch(r"\d*-?", target)):
-                self.script.writes.append(target)
-        else:
-            self.script.reads.append(target)
-        return words[1:]
+        operator = self._source[node.start_byte : words[0].start_byte].decode().strip("0123456789 \t\\\n")
+        if operator.endswith("&-"):
+            return words
+        count = 1
+        while count < len(words) and words[count].start_byte == words[count - 1].end_byte:
+            count += 1
+        last = self._last
+        targets = self._fill(Command(), words[:count]).words
+        self._last = last
+        for target in targets:
+            if node.type == "herestring_redirect":
+                command.stdin = target.text
+            elif not (operator.endswith("&") and re.fullmatch(r"\d*-?", target.text)):
+                command.redirects.append((operator in _WRITING, target))
+        return words[count:]
 
     def _heredoc(self, node: Node, command: Command) -> list[Node]:
         words = node.children_by_field_name("argument")
@@ -197,15 +282,40 @@ class _Reader:
         for child in node.named_children:
             if child.type == "heredoc_start":
                 expands = not re.search(r"""['"\\]""", self._text(child))
+                self.script.understood &= not re.search("[;&|<>]", self._text(child))
             elif child.type == "heredoc_body":
-                command.stdin = body = self._text(child)
-                if expands and ("$(" in body or "`" in body):
-                    self.script.nested.append(': "' + body.replace('"', " ") + '"')
+                command.stdin = self._text(child)
+                if expands:
+                    self._reread_substitutions(command.stdin, quoted=True)
             elif child.type in _REDIRECTS:
                 words += self._redirect(child, command)
             elif child.type != "heredoc_end" and child not in words:
                 self.visit(child)
         return words
 
+    def _reread_substitutions(self, text: str, *, quoted: bool) -> None:
+        if "(" not in text and "`" not in text:
+            return
+        openers = set(_SUBSTITUTION.findall(text))
+        if "`" in openers:
+            self._reread_backquotes(text)
+        if "$(" in openers:
+            # Between substitutions, quotes are plain text; within them they are needed.
+            inner = re.sub(r'\\.|\$\((?:[^()]|\([^()]*\))*+\)|(["`])', _blank_group, text, flags=re.DOTALL)
+            self.script.commands.append(Command(self._reach, nested=f': "{inner} "'))
+        if not quoted and openers & {"<(", ">("}:
+            self.script.understood = False
+
+    def _reread_backquotes(self, text: str) -> None:
+        for inner in filter(None, _BACKQUOTED.findall(text)):
+            self.script.commands.append(Command(self._reach, nested=re.sub(r"\\([`$\\])", r"\1", inner)))
+
+    def _field_words(self, node: Node, name: str) -> list[Word]:
+        return [unquote(self._text(child)) for child in node.children_by_field_name(name)]
+
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+
+def _blank_group(found: re.Match[str]) -> str:
+    return " " if found[1] else found[0]

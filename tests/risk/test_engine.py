@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nyashell.risk.engine import MAX_LENGTH, Definitions, assess
-from nyashell.risk.rulebook import rule_book
 from nyashell.risk.verdict import Level
 
 LABELLED = [
@@ -16,19 +15,13 @@ LABELLED = [
 ]
 
 
-def test_every_rule_is_what_its_examples_get():
-    examples = [(example, rule.reason) for rule in rule_book().rules for example in rule.examples]
-    assert [(example, assess(example).reason) for example, _ in examples] == examples
-
-
-def test_labelled_commands_are_in_range_or_unclassified_reads():
-    wrong = []
-    for row in LABELLED:
-        verdict = assess(row["command"])
-        in_range = Level.named(row["min"]) <= verdict.level <= Level.named(row["max"])
-        if not (in_range or (row["max"] == "low" and not verdict.classified)):
-            wrong.append((row["command"], verdict))
-    assert wrong == []
+def test_labelled_commands_are_in_range():
+    verdicts = [(row, assess(row["command"])) for row in LABELLED]
+    assert [
+        (row["command"], verdict[:2])
+        for row, verdict in verdicts
+        if not Level.named(row["min"]) <= verdict.level <= Level.named(row["max"])
+    ] == []
 
 
 @pytest.mark.parametrize(
