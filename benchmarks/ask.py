@@ -15,6 +15,8 @@ from rig import NYASHELL, PROMPT, Pty, scratch_environment
 from nyashell.assistant.files import read_local
 from nyashell.events import Delta
 from nyashell.privacy.redactor import Redactor
+from nyashell.repl.markdown import MarkdownStream
+from nyashell.repl.screen import Screen
 from nyashell.shell.blocks import Capture
 from nyashell.shell.excerpt import excerpt
 from nyashell.store import conversations
@@ -65,6 +67,19 @@ def journal() -> None:
         "Journalling 1,000 pieces of an answer",
         lambda: [writer.add(Delta("t", " word")) for _ in range(1000)],
     )
+
+
+def rendering() -> None:
+    def stream(text: str) -> None:
+        with open(os.devnull, "wb") as sink:
+            markdown = MarkdownStream(Screen(sink.fileno()))
+            for start in range(0, len(text), 4):
+                markdown.feed(text[start : start + 4])
+            markdown.finish()
+
+    part = f"## Step\n\n{prose(60)}\n\n- {prose(8)}\n- {prose(8)}\n\n```sh\nls -l | sort\n```\n\n"
+    for tokens in (5_000, 50_000):
+        row(f"Rendering {tokens:,} tokens", lambda n=tokens: stream(part * (4 * n // len(part))), 3)
 
 
 def inbox(environment: dict[str, str]) -> None:
@@ -119,4 +134,5 @@ if __name__ == "__main__":
         evidence()
         tail(scratch["HOME"])
         journal()
+        rendering()
         inbox(scratch)

@@ -53,7 +53,7 @@ async def gather(
     seen = {*conversation.sent_blocks, *mentioned}
     fresh = [block for block in recent if block.number not in seen]
     sections, covered = await _share_out(shell, fresh, [focus_block(shell.blocks), *recent[-1:]], limit)
-    conversation.sent_blocks.update(covered)
+    conversation.sent_blocks.update(covered, mentioned)
     return "\n\n".join([*sections, f"Current directory: {shell.state.directory}"])
 
 

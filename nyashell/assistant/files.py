@@ -30,7 +30,7 @@ def read_text(file: IO[bytes], name: str, max_bytes: int, tail: int | None = Non
     file.seek(0)
     start = file.read(_SNIFFED)
     encoding = _encoding(start)
-    _refuse_binary(start, encoding, name)
+    _refuse_binary(start, encoding, name, tail)
     if not tail:
         if size > max_bytes:
             raise InputError(
@@ -69,9 +69,9 @@ def read_stream(pieces: Iterable[bytes], name: str, tail: int | None = None) -> 
     capture, decoder = Capture(), None
     for piece in pieces:
         if not decoder:
-            _refuse_binary(piece[:_SNIFFED], _encoding(piece), name)
+            _refuse_binary(piece[:_SNIFFED], _encoding(piece), name, tail)
             decoder = codecs.getincrementaldecoder(_encoding(piece))("replace")
-        capture.add(decoder.decode(piece).replace("\ufeff", "").encode())
+        capture.add(_as_output(decoder.decode(piece)))
     lines = capture.lines()
     return Text(name, lines[-tail:], True) if tail and len(lines) > tail else Text(name, lines)
 
@@ -81,14 +81,19 @@ def _encoding(start: bytes) -> str:
 
 
 def _lines(data: bytes, encoding: str) -> list[str]:
-    text = data.decode(encoding, "replace").removeprefix("\ufeff")
-    return render_lines(text.encode())
+    return render_lines(_as_output(data.decode(encoding, "replace")))
 
 
-def _refuse_binary(start: bytes, encoding: str, name: str) -> None:
-    # A log may hold a few stray bytes, or a run of NULs from a crash.
+def _as_output(text: str) -> bytes:
+    """Where there is no line feed at all, a carriage return ends a line rather than redraws it."""
+    return (text if "\n" in text else text.replace("\r", "\n")).removeprefix("\ufeff").encode()
+
+
+def _refuse_binary(start: bytes, encoding: str, name: str, tail: int | None) -> None:
+    # A log may hold a few stray bytes or a run of NULs, and starts with one if it was truncated in place.
     text = re.sub("\0+", "\0", start.decode(encoding, "replace"))
-    if "\0" in text and len(re.findall("[\0-\x06\x0e-\x1a\ufffd]", text)) > max(len(text) // 20, 3):
+    odd = len(re.findall("[\0-\x06\x0e-\x1a\ufffd]", text))
+    if odd > max(len(text) // (20 if "\0" in text else 3), 2) or (text == "\0" and not tail):
         raise InputError(
-            f"{name} is binary, not text; pipe in a readable form, as from zcat, strings or iconv"
+            f"{name} is binary, or not in UTF-8; pipe in a readable form, as from zcat, strings or iconv"
         )

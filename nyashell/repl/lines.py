@@ -39,6 +39,7 @@ COLON_COMMANDS = {
     "archive": ColonCommand("history", "[ID]", "archive a conversation, by default this one"),
     "delete": ColonCommand("history", "ID", "delete a conversation"),
     "reasoning": ColonCommand("session", "", "show the last reasoning"),
+    "always": ColonCommand("always", "[revoke N|all]", "list or revoke what you answered always to"),
     "attend": ColonCommand("attend", "", "go to whatever waits for you"),
     "agents": ColonCommand("agents", "[ID]", "list coding agents and their changes, or go to one"),
     "panes": ColonCommand("panes", "[PANE]", "list background panes, or view one"),

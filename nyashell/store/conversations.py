@@ -159,8 +159,10 @@ def delete(id_prefix: str) -> str:
 def prune(days: int) -> None:
     """Delete what has not been added to for that many days. Zero keeps everything."""
     if days and exists():
+        before = time.time() - min(days, 36_500) * 86_400
         with transaction(write=True) as database:
-            _delete(database, "updated < ?", max(time.time() - days * 86_400, 0) * 1000)
+            journal.prune(before)
+            _delete(database, "updated < ?", before * 1000)
 
 
 def totals() -> list[ModelTotals]:

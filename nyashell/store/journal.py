@@ -185,6 +185,14 @@ def remove(conversation_id: str) -> None:
             os.unlink(path)
 
 
+def prune(before: float) -> None:
+    """By age, so that a journal whose conversation never reached the database goes too."""
+    with contextlib.suppress(FileNotFoundError), os.scandir(paths.data_file("events")) as entries:
+        for entry in entries:
+            if entry.stat().st_mtime < before:
+                os.unlink(entry)
+
+
 def _encode(record: Record) -> bytes:
     return json.dumps(record).encode() + b"\n"
 

@@ -1,6 +1,7 @@
 """What goes to the model with a question, and the ways to point at more."""
 
 import json
+import os
 
 import pytest
 
@@ -118,3 +119,32 @@ def test_the_finding_is_shown_when_the_model_fails(home, provider):
     terminal = home.start()
     terminal.run("cat none")
     assert "`none` does not exist" in terminal.run("?")[0]
+
+
+def test_another_session_is_mentioned_while_it_is_busy(home, provider):
+    provider.script("Seen.")
+    name = f"api{os.getpid()}"
+    other, terminal = home.start(), home.start()
+    other.run(f":name {name}")
+    other.run("export DEPLOY_TOKEN=zebra-stripes-42")
+    other.run(" echo off-the-$((6*7))")
+    other.send("echo serving-$((6*7)) $DEPLOY_TOKEN; sleep 60\r")
+    other.wait_for("serving-42")
+    terminal.send(f"? what ails @{name}\r")
+    terminal.wait_for("Seen.")
+    text = provider.requests[0].text
+    assert ("serving-42" in text, "still running" in text) == (True, True)
+    assert ("zebra-stripes-42" in text, "off-the-" in text) == (False, False)
+
+
+def test_what_the_shell_keeps_out_of_history_is_sent_but_not_stored(home, provider):
+    home.add_to_rc("HISTIGNORE='vaultish*'")
+    home.stub("vaultish", "echo sealed-output; exit 2")
+    provider.script("Sealed.")
+    terminal = home.start()
+    terminal.run("vaultish open")
+    terminal.run("?")
+    terminal.run(":resume")
+    stored = b"".join(path.read_bytes() for path in home.data.rglob("*") if path.is_file())
+    assert "sealed-output" in provider.requests[0].text
+    assert (b"Sealed." in stored, b"vaultish" in stored, b"sealed-output" in stored) == (True, False, False)

@@ -34,6 +34,10 @@ def test_stray_bytes_are_no_reason_to_refuse_a_log():
     ]
 
 
+def test_lines_that_end_in_a_carriage_return_alone():
+    assert read_text(io.BytesIO(b"one\rtwo\r"), "f", 100).lines == ["one", "two"]
+
+
 def test_a_tail_is_bounded_too():
     with pytest.raises(InputError, match="ask for fewer"):
         read_text(io.BytesIO(b"a" * 500_000), "f", 1000, 1)

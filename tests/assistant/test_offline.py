@@ -35,3 +35,13 @@ def test_an_unknown_failure_gets_no_guess(home):
 
 def test_the_agent_says_that_it_needs_a_model(home):
     assert "the agent needs a model" in home.start().run("!agent tidy up")[0]
+
+
+def test_each_shell_words_its_failures_differently(home, shell):
+    home.write("deploy.sh", "echo deployed")
+    terminal = home.start(columns=200)
+    for line, card in [("gerp x", "grep x"), ("./deploy.sh", "chmod +x ./deploy.sh && ./deploy.sh")]:
+        terminal.run(line)
+        terminal.send("?\r")
+        terminal.wait_until(lambda card=card: terminal.lines[-1].endswith(f"$ {card}"), card)
+        terminal.send("\x03")

@@ -2,6 +2,9 @@ import contextlib
 import json
 import sqlite3
 import stat
+import subprocess
+
+from tests.support.home import NYASHELL
 
 
 def listed(home):
@@ -79,3 +82,13 @@ def test_a_database_from_a_newer_release_is_refused(home):
         connection.execute("PRAGMA user_version = 999")
     result = home.cli("history", "list")
     assert (result.returncode, "newer nyashell" in result.stderr) == (1, True)
+
+
+def test_a_full_disk_costs_one_message_and_nothing_that_was_stored(home, provider):
+    provider.script("Hi.", "Still answered.")
+    home.cli("ask", "hi")
+    limited = ["sh", "-c", 'ulimit -f 0; exec "$0" ask again', NYASHELL]  # every write to a file fails
+    result = subprocess.run(limited, env=home.env, input="", capture_output=True, text=True, timeout=30)
+    assert (result.returncode, result.stdout) == (0, "Still answered.\n")
+    assert [line.count("not being saved") for line in result.stderr.splitlines()] == [1]
+    assert [stored["subject"] for stored in listed(home)] == ["hi"]

@@ -9,9 +9,6 @@ import shutil
 import sys
 from collections.abc import Iterable
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from nyashell.assistant.diagnosis.failure import Failure, Finding
 
 # Among equally close names, the one that people type every day is the one they meant.
@@ -50,7 +47,7 @@ def unknown_program(failure: Failure, name: str) -> Finding | None:
     if os.path.isfile(failure.path(name)) and os.access(failure.path(name), os.X_OK):
         fix = failure.replacing(name, f"./{name}")
         return Finding(f"`{name}` is in this directory, which is not on PATH.", fix)
-    meant = None if _WELL_KNOWN.fullmatch(name) else _closest(name, failure.commands)
+    meant = None if len(name) < 2 or _WELL_KNOWN.fullmatch(name) else _closest(name, failure.commands)
     if f"{name}3" in failure.commands:
         meant = f"{name}3"
     if meant and name not in failure.commands:
@@ -115,7 +112,7 @@ def missing_file(failure: Failure, name: str) -> Finding | None:
         r"(?:^|[\s;&|(])(?:ssh|scp|docker|podman|kubectl|chroot)\s|\b(?:cd|pushd) .*[;&]", failure.command
     )
     is_named = os.path.basename(name.rstrip("/")) in failure.command.replace("\\", "")
-    if elsewhere or os.path.lexists(failure.path(name)):
+    if elsewhere or "\ufeff" in name or os.path.lexists(failure.path(name)):
         return None
     if not is_named:
         return Finding(f"It looked for `{name}`, which does not exist.") if re.search(r"[./]", name) else None
@@ -130,7 +127,9 @@ def missing_file(failure: Failure, name: str) -> Finding | None:
         return None
     cause = f"`{os.path.join(folder, missing)}` does not exist."
     same_letters = (entry for entry in neighbours if entry.lower() == missing.lower())
-    if meant := next(same_letters, None) or _closest(missing, neighbours):
+    # A name that is close to one already deleted is no reason to delete it too.
+    destroys = re.search(r"\b(?:rm|rmdir|shred|unlink|truncate)\s", failure.command)
+    if not destroys and (meant := next(same_letters, None) or _closest(missing, neighbours)):
         path = os.path.join(folder, meant) + rest
         if fix := failure.replacing(name, path):
             return Finding(f"{cause} Did you mean `{path}`?", fix)
@@ -153,7 +152,8 @@ def python_module(failure: Failure, name: str) -> Finding | None:
                 )
     cause = f"The Python module `{top}` is not installed for this interpreter."
     if meant := _closest(top, sys.stdlib_module_names) if len(top) > 3 and top not in _PACKAGES else None:
-        cause += f" Check its spelling first: it is close to `{meant}`."
+        # No card: strangers publish packages under misspelt names.
+        return Finding(f"{cause} Check its spelling: it is close to `{meant}`.")
     return Finding(cause, f"{used[1] if used else 'python3'} -m pip install {_PACKAGES.get(top, top)}")
 
 
@@ -196,6 +196,9 @@ def _listeners(failure: Failure, port: str) -> str:
 
 
 def _closest(word: str, names: Iterable[str]) -> str | None:
+    from rapidfuzz import process  # only a typo pays for the import
+    from rapidfuzz.distance import OSA
+
     matches = process.extract(
         word, set(names) - {word}, scorer=OSA.distance, score_cutoff=1 if len(word) < 6 else 2, limit=None
     )

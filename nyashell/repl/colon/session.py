@@ -11,7 +11,7 @@ _LISTED = 20
 async def on_help(prompt: Prompt, _: str) -> None:
     commands = [(f":{name} {row.usage}", row.meaning) for name, row in COLON_COMMANDS.items()]
     for typed, meaning in [*PROMPT_HELP, *commands]:
-        prompt.screen.print(prompt.screen.paint(f"{typed:<25}", "accent") + meaning)
+        prompt.screen.print(prompt.screen.paint(f"{typed:<24} ", "accent") + meaning)
 
 
 async def on_blocks(prompt: Prompt, _: str) -> None:
