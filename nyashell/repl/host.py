@@ -27,7 +27,7 @@ class Host:
         self.keyboard = keyboard
         self.screen = screen
         self.editor = Editor(keyboard, screen)
-        self.guard = Guard(shell, keyboard, screen)
+        self.guard = Guard(shell, keyboard, screen, shell.host)
         self.assistance: Assistance | None = None  # None until something needs the engine
         #: Called each time the shell has given the terminal back, just before the editor opens.
         self.before_prompt: list[Callable[[], None]] = []

@@ -15,6 +15,8 @@ class Keyboard:
         self.fd = fd
         self.pending = bytearray()
         self.last_key_time = 0.0
+        #: Called at each Ctrl-C, whoever owns the keys.
+        self.on_interrupt: list[Callable[[], None]] = []
         self._on_closed = on_closed
         self._owner: Callable[[], None] | None = None
         self._drop_enter_until = 0.0
@@ -77,6 +79,8 @@ class Keyboard:
             self._on_closed()
             return
         self.last_key_time = time.monotonic()
+        for listener in self.on_interrupt if b"\x03" in keys else ():
+            listener()
         if not (keys in ENTER and self.last_key_time < self._drop_enter_until):
             self.pending += keys
         self._drop_enter_until = 0.0

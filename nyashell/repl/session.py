@@ -75,7 +75,8 @@ class Session:
         self._shell = shell
         self._keyboard = keyboard
         self._screen = screen
-        host = self._host = Host(shell, keyboard, screen)
+        host = self.host = Host(shell, keyboard, screen)
+        self.features = features.MODULES
         self._editor = host.editor
         self._recall = Recall(shell)
         self._unfinished = ""  # the lines that the shell holds while it asks for more
@@ -93,14 +94,14 @@ class Session:
         self._editor.buffer.on_text_changed += self._anticipate
 
     async def run(self, handover: Handover) -> None:
-        self._host.start(watch_hooks(self._shell))
+        self.host.start(watch_hooks(self._shell))
         asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, self._resize)
         self._resize()
         self._keyboard.put_back(handover.keys)
         if handover.echoed is not None:
             self._editor.adopt(self._shell.state.prompt, handover.echoed)
-        for module in features.MODULES:
-            module.install(self._host)
+        for module in self.features:
+            module.install(self.host)
         self._relaying = True
         self._work = asyncio.create_task(self._loop())
         self._watch()
@@ -115,7 +116,7 @@ class Session:
                     self._work = asyncio.create_task(self._loop())
         finally:
             self._work.cancel()
-            await self._host.close()
+            await self.host.close()
 
     def _watch(self) -> None:
         state = self._shell.state
@@ -124,7 +125,7 @@ class Session:
         elif state.plain_reason != self._plain_reason:
             self._plain_reason = state.plain_reason
             if self._plain_reason:
-                self._host.notice(f"{self._plain_reason}; it runs plainly, without the guard.")
+                self.host.notice(f"{self._plain_reason}; it runs plainly, without the guard.")
                 if not self._relaying:
                     self._work.cancel()  # it waits for an answer that will not come
         elif self._at_prompt:
@@ -143,7 +144,7 @@ class Session:
         await self._relay(self._shell.until_idle())
         await self._widgets.refresh()
         if os.path.exists(paths.config_file()):
-            self._host.start(self._check_settings())
+            self.host.start(self._check_settings())
         draft = Draft()
         while True:
             entered = await self._read(draft)
@@ -162,12 +163,12 @@ class Session:
 
     async def _read(self, draft: Draft) -> str | Signal:
         self._warmed_up = False
-        for callback in self._host.before_prompt:
+        for callback in self.host.before_prompt:
             callback()
         state, editor = self._shell.state, self._editor
         line, card = Offered(draft.text, None, draft.enter), draft.card
         while True:
-            async with self._host.at_prompt():
+            async with self.host.at_prompt():
                 line = state.take_offered() or line
                 self._keyboard.put_back(b"\r" * line.enter + state.take_typeahead())
                 if self._shell.transport.local:
@@ -191,13 +192,13 @@ class Session:
 
     async def _submit(self, line: str) -> Draft:
         text = f"{self._unfinished}\n{line}" if self._shell.state.continuing else line
-        rating = self._host.assistance.rating_of(line) if self._host.assistance else None
-        answer, set_aside = await self._host.guard.check(text, rating)
+        rating = self.host.assistance.rating_of(line) if self.host.assistance else None
+        answer, set_aside = await self.host.guard.check(text, rating)
         if answer == "yes":
             self._unfinished = text
             await self._run(line)
         self._keyboard.put_back(set_aside)
-        return Draft((self._host.guard.replacement or line) if answer == "edit" else "")
+        return Draft((self.host.guard.replacement or line) if answer == "edit" else "")
 
     async def _run(self, line: str) -> None:
         state, marked = self._shell.state, bool(line.strip())
@@ -218,7 +219,7 @@ class Session:
 
     async def _assist(self, claimed: Claim) -> Draft:
         try:
-            return await (await self._host.load_assistance()).handle(claimed)
+            return await (await self.host.load_assistance()).handle(claimed)
         except ShellExitedError:
             raise
         except Exception as error:  # no fault in the engine may cost the user their shell
@@ -229,15 +230,15 @@ class Session:
         """Start the slow imports as soon as the line looks like a question."""
         if not self._warmed_up and self._editor.buffer.text.startswith(("?", "!ag")):
             self._warmed_up = True
-            self._host.start(self._warm_up())
+            self.host.start(self._warm_up())
 
     async def _warm_up(self) -> None:
         with contextlib.suppress(Exception):  # the question itself will report it
-            await (await self._host.load_assistance()).context.warm_up()
+            await (await self.host.load_assistance()).context.warm_up()
 
     async def _check_settings(self) -> None:
         if problem := await asyncio.to_thread(_settings_problem):
-            self._host.notice(problem)
+            self.host.notice(problem)
 
     def _resize(self) -> None:
         self._shell.transport.resize(self._screen.size)

@@ -31,6 +31,11 @@ class StepScope:
 
 
 class LiveShell:
+    #: For a shell on another machine: the name and system of that, and the local shell that opened it.
+    host = ""
+    system = ""
+    origin: "LiveShell | None" = None
+
     def __init__(self, transport: Transport, protocol: ShellProtocol) -> None:
         self.transport = transport
         self.state = protocol

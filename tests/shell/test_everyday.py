@@ -68,7 +68,9 @@ def test_less_pages(home):
 
 
 def test_a_large_paste_waits_for_enter_and_arrives_whole(home, shell):
-    body = "".join(f"\tline {number} é猫 \\n $x !y {'z' * 300}\n" for number in range(300)) + "x" * 5000 + "\n"
+    body = (
+        "".join(f"\tline {number} é猫 \\n $x !y {'z' * 300}\n" for number in range(300)) + "x" * 5000 + "\n"
+    )
     line = f"printf %s >pasted '{body}'; : END" if shell == "fish" else f"cat >pasted <<'END'\n{body}END"
     terminal = home.start()
     terminal.send(f"\x1b[200~{line}\x1b[201~")
@@ -96,9 +98,15 @@ def test_background_output_appears_above_the_whole_prompt(home):
 
 
 def test_no_line_of_a_busy_background_job_is_lost(home, shell):
-    home.stub("chatter", 'n=0; until [ -e stop ]; do n=$((n+1)); echo "<$n>"; sleep 0.002; done; echo "last $n."')
+    home.stub(
+        "chatter", 'n=0; until [ -e stop ]; do n=$((n+1)); echo "<$n>"; sleep 0.005; done; echo "last $n."'
+    )
     terminal = home.start()
-    terminal.send("chatter &\r" + "true some words\rls /us\t >/dev/null\r" * 15 + "touch stop\r")
+    terminal.send("chatter &\r")
+    for number in range(2, 22):
+        terminal.wait_until(lambda: b"m%d$" % number in terminal.raw)  # noqa: B023
+        terminal.send("true some words\r" if number % 2 else "test -e /us\t\r")
+    home.write("stop", "")
     terminal.wait_until(lambda: b"last " in terminal.raw and b".\r\n" in terminal.raw.partition(b"last ")[2])
     last = int(terminal.raw.partition(b"last ")[2].partition(b".")[0])
     assert [number for number in range(1, last + 1) if terminal.raw.count(b"<%d>" % number) != 1] == []

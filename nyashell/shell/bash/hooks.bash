@@ -183,6 +183,7 @@ __nyashell_prompt() {
     [[ -n ${__nyashell_step+set} ]] && __nyashell_run_step
     [[ -n ${__nyashell_widget+set} ]] && __nyashell_run_widget
     [[ -n ${__nyashell_exec-} ]] && builtin unset -f exec && __nyashell_exec=
+    [[ -n ${__nyashell_unsaved-} ]] && builtin unset HISTFILE
     __nyashell_defer_preexec
     if [[ ! -t 9 || ! (-o emacs || -o vi) ]] || ! builtin shopt -q promptvars; then
         __nyashell_mark plain 'bash has line editing or promptvars off, or its standard error redirected'
@@ -292,6 +293,9 @@ else
 fi
 
 {
+    # A background pane's commands are a program's. The file is let go at the first prompt, once it is read.
+    [[ -n ${NYASHELL_UNSAVED_HISTORY-} ]] && __nyashell_unsaved=1
+    builtin unset NYASHELL_UNSAVED_HISTORY
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
         __nyashell_mark plain "bash $BASH_VERSION is older than 5.1"
     else

@@ -9,6 +9,9 @@ set -g __nyashell_fences 0
 set -g __nyashell_status 0
 set -e NYASHELL_NONCE
 set -e NYASHELL_HOOKS
+# A background pane's commands are a program's.
+set -q NYASHELL_UNSAVED_HISTORY; and set -g fish_private_mode 1
+set -e NYASHELL_UNSAVED_HISTORY
 
 # mark KIND FIELD...: one write, so that a background job cannot print into the middle.
 function __nyashell_mark

@@ -6,7 +6,9 @@ builtin zmodload zsh/parameter zsh/sched zsh/zle zsh/zleparameter
 builtin typeset -g __nyashell_nonce=$NYASHELL_NONCE __nyashell_fences=0 __nyashell_inits=0 __nyashell_aliases=
 builtin typeset -g __nyashell_open=$'\e]7717;'$NYASHELL_NONCE';' __nyashell_close=$NYASHELL_NONCE$'\e\\'
 builtin typeset -g __nyashell_line= __nyashell_reported= __nyashell_left=
-builtin unset NYASHELL_NONCE
+# A background pane's commands are a program's.
+builtin typeset -g __nyashell_unsaved=${NYASHELL_UNSAVED_HISTORY-}
+builtin unset NYASHELL_NONCE NYASHELL_UNSAVED_HISTORY
 
 # mark KIND FIELD...: one write, so that a background job cannot print into the middle.
 __nyashell_mark() {
@@ -150,7 +152,7 @@ __nyashell_precmd() {
     __nyashell_unmark
     [[ -n ${__nyashell_step+set} ]] && __nyashell_run_step
     [[ -n ${__nyashell_exec-} ]] && builtin unfunction exec
-    builtin unset __nyashell_exec
+    builtin unset __nyashell_exec ${__nyashell_unsaved:+HISTFILE}
     if [[ ! -o zle ]]; then
         __nyashell_mark plain 'zsh has its line editor off'
         (( ${precmd_functions[(I)__nyashell_precmd]-0} )) || precmd_functions+=(__nyashell_precmd)
