@@ -36,6 +36,10 @@ def _fill(
 
 def run_subcommand(words: list[str]) -> int:
     arguments = build_parser().parse_args(words)
+    if arguments.command in ("ask", "run"):
+        from nyashell.cli.ssh_terminal import ask_on_terminal
+
+        ask_on_terminal()
     try:
         status: int = importlib.import_module(f"nyashell.cli.{arguments.command.lstrip('+')}").main(arguments)
         sys.stdout.flush()

@@ -20,6 +20,7 @@ from nyashell.remote.prompter import Prompter
 
 CONNECT_TIMEOUT = 15
 ALIVE_INTERVAL = 10
+INTERRUPT_PATIENCE = 5
 MAX_JUMPS = 8
 
 logging.getLogger("paramiko").addHandler(logging.NullHandler())  # or its tracebacks reach the screen
@@ -49,6 +50,11 @@ class Connection:
     def is_open(self) -> bool:
         return bool(self._transport and self._transport.is_active() and not self._closed.is_set())
 
+    @property
+    def is_closed(self) -> bool:
+        """By us. One that is still being opened is neither open nor closed."""
+        return self._closed.is_set()
+
     def open(self, config: str, environment: Mapping[str, str], prompter: Prompter) -> None:
         try:
             self.host = resolve(self.name, config, environment)
@@ -57,6 +63,13 @@ class Connection:
             self.close()
             raise
         threading.Thread(target=self._keep_probing, daemon=True).start()
+        self._declare_interactive()
+
+    def _declare_interactive(self) -> None:
+        """sshd holds small writes back, for good, unless a connection's first session has a terminal."""
+        with contextlib.suppress(RemoteError), self.translating_errors(), self.channel() as channel:
+            channel.get_pty()
+            channel.exec_command("exit")
 
     def lost(self) -> RemoteError:
         return RemoteError(f"{self.name}: {self._why_closed}")
@@ -84,9 +97,9 @@ class Connection:
                 self._sftp = paramiko.SFTPClient(channel)
         return self._sftp
 
-    def expect_sign_of_life(self, within: float) -> None:
-        """Returns at once. If the host then stays silent that long, the connection is closed."""
-        threading.Thread(target=self._probe, args=(within,), daemon=True).start()
+    def expect_sign_of_life(self) -> None:
+        """For after Ctrl-C, which must work even on a dead link. Returns at once."""
+        threading.Thread(target=self._probe, args=(INTERRUPT_PATIENCE,), daemon=True).start()
 
     def close(self, why: str = "") -> None:
         self._why_closed = why or self._why_closed

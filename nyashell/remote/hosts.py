@@ -8,6 +8,7 @@ import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nyashell.remote.errors import RemoteError
@@ -103,18 +104,33 @@ def _config_argument(config: str) -> str:
     return "none" if config == "~/.ssh/config" and not os.path.exists(path) else path
 
 
-def configured_names(config: str, depth: int = 0) -> list[str]:
-    """The names on Host lines, patterns apart. OpenSSH has no way to list them."""
+def configured_names(config: str) -> list[str]:
+    return list(filter(_DESTINATION.fullmatch, _host_patterns(config)))
+
+
+def is_configured(name: str, config: str) -> bool:
+    """Whether a Host line names it, other than one that names everything."""
+    host = name.rpartition("@")[2]
+    return any(pattern != "*" and fnmatchcase(host, pattern) for pattern in _host_patterns(config))
+
+
+def is_address(name: str) -> bool:
+    """Whether it can only be meant as a host, with or without an entry."""
+    return bool(_DESTINATION.fullmatch(name)) and ("@" in name or "." in name or name == "localhost")
+
+
+def _host_patterns(config: str, depth: int = 0) -> list[str]:
+    """OpenSSH has no way to list them."""
     names: list[str] = []
     with contextlib.suppress(OSError, UnicodeError):
         text = Path(config).expanduser().read_text(encoding="utf-8-sig")
         for keyword, rest in re.findall(r"(?im)^[ \t]*(host|include)[ \t=]+([^#\n]*)", text):
             words = [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', rest)]
             if keyword.lower() == "host":
-                names += filter(_DESTINATION.fullmatch, words)
+                names += words
             elif depth < _MAX_INCLUDE_DEPTH:
                 for word in words:
                     pattern = os.path.join(os.path.expanduser("~/.ssh"), os.path.expanduser(word))
                     for path in sorted(glob.glob(pattern)):
-                        names += configured_names(path, depth + 1)
+                        names += _host_patterns(path, depth + 1)
     return list(dict.fromkeys(names))

@@ -9,16 +9,13 @@ from collections.abc import Callable
 
 import paramiko
 
-from nyashell.remote.connection import Connection
-
 _READ_BYTES = 1 << 18
-#: After Ctrl-C, a host that says nothing for this long is given up, so that Ctrl-C always works.
-INTERRUPT_PATIENCE = 5.0
 
 
 class ChannelTransport:
-    def __init__(self, connection: Connection, channel: paramiko.Channel) -> None:
-        self.connection = connection
+    local = None
+
+    def __init__(self, channel: paramiko.Channel) -> None:
         self._channel = channel
         self._loop = asyncio.get_running_loop()
         # Sending blocks while the link is stalled or changing keys, so a thread does it.
@@ -34,8 +31,10 @@ class ChannelTransport:
     def write(self, data: bytes) -> None:
         if data:
             self._outbox.put(lambda: self._channel.sendall(data))
-        if b"\x03" in data:
-            self.connection.expect_sign_of_life(INTERRUPT_PATIENCE)
+
+    def later(self, send: Callable[[], object]) -> None:
+        """Anything else that sends, in its turn."""
+        self._outbox.put(send)
 
     def resize(self, size: os.terminal_size) -> None:
         self._outbox.put(lambda: self._channel.resize_pty(size.columns, size.lines))
@@ -47,9 +46,9 @@ class ChannelTransport:
         if self._open:
             self._open = False
             self._loop.remove_reader(self._fd)
+            self._on_closed()
             self._outbox.put(self._channel.close)
             self._outbox.put(None)
-            self._on_closed()
 
     def _read(self) -> None:
         if self._channel.recv_ready():

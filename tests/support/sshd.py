@@ -15,6 +15,9 @@ import psutil
 from tests.support.home import BASHRC, require
 from tests.support.terminal import TIMEOUT
 
+# Remote prompts count from 101, so that a test can tell where it is.
+_REMOTE_RC = "cd; remote=yes prompts=100\n"
+
 
 def make_key(path, passphrase="", kind="ed25519"):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,8 +37,10 @@ class Sshd:
         self.folder, self.port = folder, free_port()
         self.home = folder / "home"
         self.home.mkdir()
-        (self.home / ".bash_profile").write_text(BASHRC.replace("$ ", "r$ ") + "cd; remote=yes\n")
-        (self.home / ".zshrc").write_text("setopt promptsubst; PS1='$((++prompts))r$ '; cd; remote=yes\n")
+        (self.home / ".bash_profile").write_text(BASHRC + _REMOTE_RC)
+        (self.home / ".zshrc").write_text(
+            f"setopt promptsubst; {BASHRC}{_REMOTE_RC}HISTFILE=~/.zsh_history SAVEHIST=99\n"
+        )
         if not (folder / "host_key").exists():
             make_key(folder / "host_key")
         self.host_key = (folder / "host_key.pub").read_text()
