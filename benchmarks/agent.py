@@ -76,6 +76,8 @@ async def calls(environment: dict[str, str]) -> None:
             await row("MCP: read 900 KB", 5, lambda: call("read_text", path="large"))
             await row("MCP: list 50,000 files", 3, lambda: call("list_directory", path="many"))
             await row("MCP: run `true`", 50, lambda: call("run_command", command="true", risk="low"))
+        terminal.send(b"exit\r")
+        terminal.child.read()
 
 
 async def main() -> None:

@@ -11,8 +11,12 @@ import subprocess
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from nyashell.control.questions import UserElsewhere
+from nyashell.events import Step
+from nyashell.risk.verdict import Level, Verdict
 from nyashell.sessions.client import Connection, recent_blocks
 from nyashell.sessions.registry import SessionError, find_session, live_sessions, project_of
+from nyashell.tools.approval import NobodyToAskError, Request
 from tests.support.home import NYASHELL, require
 from tests.support.runs import AUTO
 
@@ -125,6 +129,25 @@ def test_the_inspector_can_call_a_tool(home, project):
     environment = home.env | {"PATH": os.environ["PATH"]}
     ran = subprocess.run([*inspector, *call], env=environment, cwd=project, capture_output=True, timeout=90)
     assert json.loads(ran.stdout)["content"][0]["text"].endswith("\nsrc")
+
+
+def test_a_gate_with_no_terminal_asks_on_a_sessions(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.path))
+    terminal = session_in(home, home.path, "work")
+    user = UserElsewhere(lambda: "mcp:x", live_sessions)
+    step = Step(0, 0, "run_command", "uptime", "needs approval", target="web1")
+    request = Request(step, "uptime", Verdict(Level.LOW, "only looks"))
+
+    async def scenario():
+        return await asyncio.gather(user.approve(request), asyncio.to_thread(terminal.answer, "y"))
+
+    assert asyncio.run(scenario())[0].answer == "approved"
+    assert "call on web1  $ uptime" in terminal.text
+    terminal.wait_for_prompt()
+    terminal.send("echo bu''sy; cat\r")
+    terminal.wait_for("busy")
+    with pytest.raises(NobodyToAskError):
+        asyncio.run(user.approve(request))
 
 
 def test_the_socket_is_private_and_ends_with_its_session(home, monkeypatch):
