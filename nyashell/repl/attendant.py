@@ -11,6 +11,7 @@ from nyashell.repl.editor import Editor, Signal
 from nyashell.repl.keyboard import ENTER, Keyboard
 from nyashell.repl.question import BURST_GAP, Offer, Question, keep_commands
 from nyashell.repl.run_view import paint_command
+from nyashell.repl.stakes import describe_stakes
 from nyashell.repl.view import EventView
 from nyashell.shell.live import LiveShell
 from nyashell.tools.approval import Decision, Request, RunningStep, User
@@ -83,13 +84,15 @@ class Attendant(User):
                 self._screen.print(
                     f"  with its hidden values: {paint_command(self._screen, request.command)}"
                 )
+            stakes = await describe_stakes(self._shell, request.verdict, request.host)
             answer = await Question(self._keyboard, self._screen).ask(
                 request.verdict,
                 typing=self._clear_the_way(),
                 unprompted=True,
                 indent="  ",
                 offers=offers,
-                notes=self._notes(request),
+                notes=[*stakes, *self._notes(request)],
+                host=request.host,
             )
             if answer == "interrupt":
                 raise asyncio.CancelledError

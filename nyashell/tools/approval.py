@@ -25,6 +25,7 @@ class Request(NamedTuple):
     grantable: bool = False
     directory: str = ""
     editable: bool = True
+    host: str = ""
 
 
 class Decision(NamedTuple):

@@ -10,6 +10,7 @@ from nyashell.privacy.redactor import Redactor, has_placeholder
 from nyashell.risk.verdict import Level, Verdict
 from nyashell.tools.approval import Decision, Request, User
 from nyashell.tools.audit import Entry
+from nyashell.tools.authorship import authorship
 from nyashell.tools.outcome import NotRunError
 from nyashell.tools.policy import Concern, concerns, may_grant, words_of
 
@@ -25,6 +26,7 @@ class Proposal(NamedTuple):
     #: The target, the tool and its other arguments, which a grant is tied to as well.
     identity: tuple[str, ...]
     editable: bool = True
+    host: str = ""  # unless it is this machine
 
 
 class Cleared(NamedTuple):
@@ -65,7 +67,8 @@ class Consent:
             if verdict == approved:  # or else an alias or a function changed while the question waited
                 return Cleared(command, shown, verdict)
             key = (*proposal.identity, command)
-            found = self._concerns(command, shown, verdict)
+            authored = await authorship(command, verdict)
+            found = self._concerns(command, shown, verdict, authored.writes_first)
             grantable = may_grant(verdict, self._settings)
             if entry.decision == "edited":
                 # Enter in the editor is approval, as far as it would be for a typed line.
@@ -73,7 +76,7 @@ class Consent:
                     return Cleared(command, shown, verdict)
             elif not (found or approved):
                 entry.decision = "allowed"
-                self._wrote_unasked |= verdict.writes
+                self._wrote_unasked |= authored.writes
                 return Cleared(command, shown, verdict)
             elif grantable and key in self._grants and found <= self._grants[key]:
                 entry.decision = "granted"
@@ -87,6 +90,7 @@ class Consent:
                 grantable,
                 proposal.directory,
                 proposal.editable,
+                proposal.host,
             )
             decision = await self._ask(request, entry)
             if decision.answer == "edited":
@@ -108,7 +112,7 @@ class Consent:
             entry.decision = "none"
             await self._user.with_terminal(ask)
 
-    def _concerns(self, command: str, shown: str, verdict: Verdict) -> frozenset[Concern]:
+    def _concerns(self, command: str, shown: str, verdict: Verdict, writes_first: bool) -> frozenset[Concern]:
         return concerns(
             command,
             verdict,
@@ -117,6 +121,7 @@ class Consent:
             guards_reads=self._guards_reads,
             named=self._named,
             wrote_unasked=self._wrote_unasked,
+            writes_first=writes_first,
         )
 
     def _is_news(self, concern: Concern) -> bool:

@@ -220,9 +220,15 @@ class Gate:
         return outcome._replace(changed=outcome.changed or changes)
 
     async def _run_command(self, call: _Call, target: Target, arguments: RunCommand) -> Outcome:
+        host = "" if isinstance(target, ShellTarget) and target.is_local else target.name
         identity = (target.name, arguments.tool, str(arguments.background))
         proposal = Proposal(
-            arguments.command, Level.named(arguments.risk), target.judge, target.directory, identity
+            arguments.command,
+            Level.named(arguments.risk),
+            target.judge,
+            target.directory,
+            identity,
+            host=host,
         )
 
         async def clear() -> Cleared:

@@ -37,6 +37,7 @@ def concerns(
     guards_reads: bool,
     named: Collection[str],
     wrote_unasked: bool,
+    writes_first: bool,
 ) -> frozenset[Concern]:
     """Empty if the command may run without a question. ``named`` are the words that the user wrote."""
     ceiling = Level.named(settings.smart_ceiling) if settings.policy == "smart" else Level.MEDIUM
@@ -47,7 +48,7 @@ def concerns(
         Concern.SECRET: holds_secret,
         Concern.SENSITIVE: verdict.sensitive and (guards_reads or verdict.network),
         Concern.HOST: _reaches_a_stranger(command, verdict, named, wrote_unasked),
-        Concern.CODE: verdict.runs_code and (wrote_unasked or verdict.writes),
+        Concern.CODE: verdict.runs_code and (wrote_unasked or writes_first),
     }
     return frozenset(concern for concern, applies in found.items() if applies)
 

@@ -58,7 +58,7 @@ class ShellTarget(LocalFiles):
         }
 
     async def judge(self, command: str) -> Verdict:
-        return await judge(self.shell, command)
+        return await judge(self.shell, command, self.directory)
 
     async def run(self, execution: Execution) -> None:
         await self._return_to_start()

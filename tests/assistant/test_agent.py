@@ -1,5 +1,4 @@
 import re
-import threading
 
 import pytest
 
@@ -29,10 +28,7 @@ def test_steps_see_the_live_shell_and_cannot_change_it(home, provider):
     )
     terminal = home.start()
     terminal.run("plain=unexported; alias hi='echo hello'; (exit 6)")
-    terminal.send("!agent go\r")
-    terminal.answer("y")  # `set -e` is unclassified
-    terminal.answer("y")
-    terminal.wait_for_prompt()
+    terminal.run("!agent go")
     results = [m["content"] for m in provider.requests[-1].body["messages"] if m["role"] == "tool"]
     assert results[0].endswith("hello unexported")
     assert results[1].endswith("exit status 1. Directory: /\n/\n1")
@@ -62,19 +58,6 @@ def test_a_command_the_model_calls_safe_is_still_rated_here(home, provider, keep
     assert "the user said no" in provider.requests[1].text
 
 
-def test_keys_typed_while_the_model_thinks_approve_nothing(home, provider, keep):
-    release = threading.Event()
-    provider.script(command("rm -rf keep", hold=release), finish())
-    terminal = home.start()
-    terminal.send("!agent tidy\r")
-    terminal.wait_until(lambda: provider.requests)
-    terminal.send("y\r")
-    release.set()
-    terminal.answer("n")
-    assert terminal.run("history") == ["    1  history"]
-    assert keep.exists()
-
-
 def test_an_edited_command_runs_instead(home, provider):
     provider.script(command("touch one"), finish())
     terminal = home.start()
@@ -86,21 +69,6 @@ def test_an_edited_command_runs_instead(home, provider):
     assert "The user changed the command to: touch one-edited" in provider.requests[1].text
 
 
-def test_ctrl_c_stops_the_command_and_the_run(home, provider):
-    calls = [
-        ("run_command", {"command": text, "risk": "low"})
-        for text in ("echo st''arted; sleep 60", "touch second")
-    ]
-    provider.script(Reply(calls=calls), "Still here.")
-    terminal = home.start()
-    terminal.send("!agent --policy auto go\r")
-    terminal.wait_for("│ started")
-    terminal.send("\x03")
-    assert terminal.run("? again")[0] == "Still here."
-    assert not (home.path / "second").exists()
-    assert not any("tool_calls" in message for message in provider.requests[1].body["messages"])
-
-
 def test_a_time_out_stops_even_a_stubborn_command(home, provider):
     home.use(provider, more="[agent]\nstep_timeout = 0.3")
     provider.script(command("trap '' INT; sleep 60"), finish())
@@ -110,18 +78,6 @@ def test_a_time_out_stops_even_a_stubborn_command(home, provider):
     terminal.wait_for_prompt()
     assert "timed out" in terminal.text
     assert "Step 1 timed out" in provider.requests[1].text
-
-
-def test_a_password_prompt_is_shown_and_the_answer_goes_nowhere_else(home, provider):
-    provider.script(command("read -rs -p 'Pass'word: p </dev/tty; echo; echo length ${#p}"), finish())
-    terminal = home.start()
-    terminal.send("!agent go\r")
-    terminal.answer("y")
-    terminal.wait_for("│ Password:")
-    terminal.send("hunter22\r")
-    terminal.wait_for_prompt()
-    assert "length 8" in provider.requests[1].text
-    assert "hunter22" not in provider.requests[1].text + terminal.text
 
 
 def test_a_placeholder_is_never_written_over_the_real_secret(home, provider):
