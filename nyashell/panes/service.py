@@ -7,6 +7,8 @@ from typing import Any
 from nyashell.config import paths
 from nyashell.sessions.registry import Presence, SessionError, SessionRecord
 
+#: $TMUX in a pane. Start-up files see that they are inside tmux, and `tmux` means the user's own server.
+NO_TMUX_SERVER = ",0,0"
 #: Each is given the caller's process id, then the request's parameters by name.
 METHODS: dict[str, Callable[..., Awaitable[Any]]] = {}
 #: Each raises SessionError if another program may not type here just now.
@@ -92,3 +94,20 @@ class Router:
     async def close(self) -> None:
         if self._other:
             await self._other.close()
+
+
+def pane_setup(shell_name: str = "") -> dict[str, Any]:
+    """What a pane takes from this process, whatever the variables of the program that asked for it."""
+    from nyashell.shell.process import NoShellError, find_real_shell
+
+    try:
+        shell = find_real_shell()
+    except NoShellError:
+        shell = ""
+    fixed = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+    defaults = ("PATH", "LANG", "SHELL", "USER", "LOGNAME")
+    return {
+        "shell": shell if shell_name in os.path.basename(shell) else shell_name,
+        "fixed": {name: os.environ.get(name) for name in fixed},
+        "defaults": {name: os.environ.get(name) for name in defaults},
+    }
