@@ -8,7 +8,6 @@ from nyashell.launch.main import main
 from nyashell.panes.service import NO_TMUX_SERVER, own
 
 
-
 def start(path: str) -> None:
     with open(path) as file:
         given = json.load(file)

@@ -78,7 +78,9 @@ def unguarded_shell(shell: LocalShell) -> str:
 
 def takes_commands(name: str, arguments: Sequence[str]) -> bool:
     if not _SHELLS.fullmatch(name):
-        return name.partition(":")[0] in _GATEWAYS or bool(_INTO_CONTAINER.fullmatch(" ".join([name, *arguments])))
+        return name.partition(":")[0] in _GATEWAYS or bool(
+            _INTO_CONTAINER.fullmatch(" ".join([name, *arguments]))
+        )
     remaining, letters = iter(arguments), ""
     for argument in remaining:
         if re.fullmatch(r"[-+]\w*[oO]|--(rcfile|init-file)", argument):

@@ -35,7 +35,9 @@ class Masker:
     def _mask(self, text: str, variables: dict[str, str] | None) -> str:
         if variables is not None:
             self._redactor.learn_variables(variables)
-        elif local := self._shell.transport.local:  # a busy shell answers nothing, but what it runs has its exports
+        elif (
+            local := self._shell.transport.local
+        ):  # a busy shell answers nothing, but what it runs has its exports
             for process in psutil.Process(local.pid).children(recursive=True):
                 with contextlib.suppress(psutil.Error):
                     self._redactor.learn_variables(process.environ())

@@ -14,7 +14,7 @@ from typing import Any
 from nyashell.panes import publishing
 from nyashell.panes.calls import dial, request
 from nyashell.panes.scope import Scope
-from nyashell.sessions.registry import SessionError, SessionRecord
+from nyashell.sessions.registry import SessionError
 
 VERSION = 1
 MAX_SUBSCRIPTIONS = 32
@@ -164,7 +164,9 @@ class Subscription:
 
     def _track(self, event: str, data: Data) -> None:
         who = {key: data[key] for key in publishing.identity(self._session)}
-        known = next((one for one, it in self._watched.items() if it["session_id"] == who["session_id"]), None)
+        known = next(
+            (one for one, it in self._watched.items() if it["session_id"] == who["session_id"]), None
+        )
         if known and event == "session.closed":  # it has moved to another project
             del self._watched[known]
             known.close()
@@ -199,7 +201,10 @@ class Subscription:
             lock = os.open(folder, os.O_RDONLY)
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                if sum(_is_alive(os.path.join(folder, name)) for name in os.listdir(folder)) >= MAX_SUBSCRIPTIONS:
+                if (
+                    sum(_is_alive(os.path.join(folder, name)) for name in os.listdir(folder))
+                    >= MAX_SUBSCRIPTIONS
+                ):
                     raise SessionError(f"there are already {MAX_SUBSCRIPTIONS} subscriptions; end one first")
                 listener.bind(draft)
                 listener.listen(MAX_QUEUED_FRAMES)

@@ -77,5 +77,5 @@ def check_command(command: str) -> None:
             name = name.partition(" ")[0]
         if name in _ENDS_THE_SHELL and not simple.subshell and words[:2] != ["command", "-v"]:
             raise SessionError(
-                f"{name} would end the pane's shell. Run it under `sh -c`, or close the pane with `+pane close`"
+                f"{name} would end the pane's shell. Run it under `sh -c`, or use `+pane close`"
             )

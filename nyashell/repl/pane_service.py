@@ -49,7 +49,15 @@ class PaneService:
         self._block: Block | None = None
         self._asking = False
         self._told = self._facts("idle")
-        for method in (self._ready, self._run, self._wait, self._output, self._read, self._send, self._closing):
+        for method in (
+            self._ready,
+            self._run,
+            self._wait,
+            self._output,
+            self._read,
+            self._send,
+            self._closing,
+        ):
             METHODS[f"pane.{method.__name__[1:]}"] = method
         show = shell.on_output
 
@@ -80,7 +88,7 @@ class PaneService:
             return "asking"
         if self._task or (self._shell.running_block and not self._shell.state.continuing):
             return "running"
-        if not editor.app.is_running or editor.app.is_done or self._shell.state.plain_reason:
+        if not editor.is_open or self._shell.state.plain_reason:
             return "busy"
         typing = editor.buffer.text or self._shell.state.continuing or self._host.keyboard.pending
         return "typing" if typing else "idle"
@@ -219,10 +227,14 @@ class PaneService:
     async def _send(self, caller: int, /, text: str, keys: list[str], prose: bool) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SETTLE_PATIENCE):
-                while self._state == "running" and not self._shell.wants_keys:  # it has only just been entered
+                while (
+                    self._state == "running" and not self._shell.wants_keys
+                ):  # it has only just been entered
                     await asyncio.sleep(0.003)
         if self._state != "running":
-            raise SessionError(f"{self._record.name} {_NOT_IDLE.get(self._state, 'is at its prompt; use run')}")
+            raise SessionError(
+                f"{self._record.name} {_NOT_IDLE.get(self._state, 'is at its prompt; use run')}"
+            )
         await self._typist.send(text, keys, prose=prose)
 
     async def _closing(self, caller: int, /) -> None:

@@ -45,12 +45,16 @@ class Typist:
                 if keys.asks_for_secret(local, self._recent.last_line):
                     raise SessionError("the program is asking for a password, which only the user may type")
                 if not prose and (name := keys.unguarded_shell(local)):
-                    raise SessionError(f"{name} would run the text without the guard; only C-c and C-d may go to it")
+                    raise SessionError(
+                        f"{name} would run the text without the guard; only C-c and C-d may go to it"
+                    )
             line = keys.after_typing(self._line, [text, *codes])
             if line != self._line and not prose and codes != ["\x03"]:
                 verdict = await judge(None, line)
                 if verdict.level >= Level.HIGH:
-                    raise SessionError(f"as a command that would need the user's approval ({verdict.reason}); use run")
+                    raise SessionError(
+                        f"as a command that would need the user's approval ({verdict.reason}); use run"
+                    )
             if text and prose and self._recent.has_mode(_PASTE_MODE):
                 text = f"\x1b[200~{text}\x1b[201~"
             if self._recent.has_mode(_CURSOR_KEYS_MODE):

@@ -49,12 +49,12 @@ async def show_soon(host: Host, pane: SessionRecord) -> str:
     if own.pane:
         await view(host.keyboard, pane)
         return "now"
-    if not host.editor.app.is_running and await asyncio.to_thread(tmux.open_in_users_tmux, pane):
+    if not host.editor.is_open and await asyncio.to_thread(tmux.open_in_users_tmux, pane):
         return "now"
     _queued.append(pane)
     if len(_queued) == 1:
         host.start(show_latest())
-    return "now" if host.editor.app.is_running and not host.editor.buffer.text else "at the next prompt"
+    return "now" if host.editor.is_open and not host.editor.buffer.text else "at the next prompt"
 
 
 def _move_viewers(pane: SessionRecord) -> None:

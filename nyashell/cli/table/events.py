@@ -12,7 +12,9 @@ COMMAND = Command(
     "stream this project's later changes, one JSON object a line",
     (
         option("--pane", metavar="ID", help="only those of this pane"),
-        option("--event", action="append", choices=_EVENTS, metavar="NAME", help="only these; may be repeated"),
+        option(
+            "--event", action="append", choices=_EVENTS, metavar="NAME", help="only these; may be repeated"
+        ),
         option("--once", action="store_true", help="end after the first"),
         TIMEOUT,
     ),

@@ -52,7 +52,10 @@ COMMAND = Command(
         Command(
             "read",
             "print a pane's screen",
-            (_PANE, option("--lines", type=positive, default=0, metavar="N", help="instead, the last N lines")),
+            (
+                _PANE,
+                option("--lines", type=positive, default=0, metavar="N", help="instead, the last N lines"),
+            ),
         ),
         Command(
             "send",

@@ -86,7 +86,7 @@ class _Member:
 
     async def _notice(self, caller: int, /, message: str) -> None:
         """Never into the output of a running program."""
-        if self._host.editor.app.is_running:
+        if self._host.editor.is_open:
             self._host.notice(message)
         else:
             self._notices[message] = None
