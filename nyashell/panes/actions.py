@@ -94,9 +94,7 @@ def send(pane: SessionRecord, text: str = "", keys: Sequence[str] = (), *, prose
 
 def focus(scope: Scope, pane: SessionRecord) -> str:
     """Says when the user sees it: "now", or "at the next prompt" if their terminal is in use."""
-    if not scope.session:
-        raise SessionError(f"there is no terminal to show it on; the user can type :panes {pane.pane}")
-    if not scope.session.pane and _has_the_terminal():
+    if not (scope.session and scope.session.pane) and _has_the_terminal():
         import subprocess
 
         from nyashell.panes import tmux
@@ -104,6 +102,12 @@ def focus(scope: Scope, pane: SessionRecord) -> str:
         if subprocess.call(tmux.viewer_command(pane)):
             raise SessionError(f"tmux could not show {pane.name}")
         return "now"
+    return ask_to_show(scope, pane)
+
+
+def ask_to_show(scope: Scope, pane: SessionRecord) -> str:
+    if not scope.session:
+        raise SessionError(f"there is no terminal to show it on; the user can type :panes {pane.pane}")
     return str(call(scope.session, "show", pane_id=pane.pane))
 
 

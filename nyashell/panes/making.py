@@ -30,8 +30,10 @@ def create(
     environment: Mapping[str, str] | None = None,
     name: str = "",
     pane_id: str = "",
+    inherited: Mapping[str, str] | None = None,
 ) -> SessionRecord:
-    """Returns once the pane is at an idle prompt. ``environment`` is added to this process's own."""
+    """Returns once the pane is at an idle prompt. ``environment`` is added to ``inherited``, by
+    default this process's variables."""
     tmux.program()
     if not scope.session and (problem := automation_problem()):
         raise SessionError(problem)
@@ -45,7 +47,8 @@ def create(
     directory = directory or (scope.session.directory if scope.session else scope.project)
     if not (os.path.isdir(directory) and os.access(directory, os.X_OK)):
         raise SessionError(f"{directory} is not a folder that can be entered")
-    passed = {key: text for key, text in inherited_environment().items() if not _NOT_PASSED_ON.fullmatch(key)}
+    inherited = inherited or inherited_environment()
+    passed = {key: text for key, text in inherited.items() if not _NOT_PASSED_ON.fullmatch(key)}
     # The session has the last word on where the settings are, so that no caller can start an unguarded pane.
     variables = setup["defaults"] | passed | dict(environment or {}) | setup["fixed"]
     pane_id = pane_id or f"pane-{os.urandom(3).hex()}"

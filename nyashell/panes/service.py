@@ -11,6 +11,8 @@ from nyashell.sessions.registry import Presence, SessionError, SessionRecord
 NO_TMUX_SERVER = ",0,0"
 #: Each is given the caller's process id, then the request's parameters by name.
 METHODS: dict[str, Callable[..., Awaitable[Any]]] = {}
+#: Methods that only refresh a display. They skip the settings check, which a hang-up would cancel.
+NOTICES: set[str] = set()
 #: Each raises SessionError if another program may not type here just now.
 INPUT_CHECKS: list[Callable[[], None]] = []
 ON_FOCUS: list[Callable[[bool], None]] = []
@@ -86,7 +88,8 @@ class Router:
 
     async def answer(self, method: str, params: dict[str, Any]) -> Any:
         if method in METHODS:
-            await check_enabled()
+            if method not in NOTICES:
+                await check_enabled()
             return await METHODS[method](self._pid, **params)
         self._other = self._other or await self._welcome(self._pid)
         return await self._other.answer(method, params)

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from nyashell.panes import tmux
+from nyashell.panes import actions, tmux
+from nyashell.panes.scope import Scope
 from nyashell.panes.service import own
 from nyashell.repl.host import Host
 from nyashell.repl.keyboard import Keyboard
@@ -25,6 +26,14 @@ async def view(keyboard: Keyboard, pane: SessionRecord) -> None:
             raise
     if failed:
         raise SessionError(f"tmux could not show {pane.name}")
+
+
+async def view_one_that_asks(keyboard: Keyboard, scope: Scope) -> bool:
+    for pane in await asyncio.to_thread(actions.describe_all, scope.panes()):
+        if pane["state"] == "asking":
+            await view(keyboard, scope.pane(pane["pane_id"]))
+            return True
+    return False
 
 
 async def show(host: Host, pane: SessionRecord, *, borrow: bool = True) -> None:

@@ -25,7 +25,10 @@ def test_a_command_outlasts_a_time_out_and_can_be_read_and_typed_into(user):
     pane = user.split()
     task = user.run(pane, "echo http://localhost:$((4000+1)); read -r word; echo got:$word")
     assert user.pane("wait-output", "--pane", pane, "--regex", r"http\S+")["match"] == "http://localhost:4001"
-    assert user.call("+pane", "wait-output", "--pane", pane, "--text", "read -r", "--timeout", "50").status == 124
+    assert (
+        user.call("+pane", "wait-output", "--pane", pane, "--text", "read -r", "--timeout", "50").status
+        == 124
+    )
     assert user.call("+pane", "wait", "--task", task, "--timeout", "50").status == 124
     assert "is running a command" in user.call("+pane", "run", "--pane", pane, "--command", "true").error
     user.pane("send", "--pane", pane, "--text", "hello", "--key", "enter")
@@ -46,7 +49,10 @@ def test_a_question_waits_in_the_pane_for_the_user_alone(user, keep):
     task = user.run(pane, f"rm -rf {keep}")
     user.terminal.wait_for(f"a question waits for you; type :panes {pane}")
     assert user.call("+pane", "wait", "--task", task, "--timeout", "50").json["state"] == "asking"
-    assert "question waiting" in user.call("+pane", "send", "--pane", pane, "--text", "y", "--key", "Enter").error
+    assert (
+        "question waiting"
+        in user.call("+pane", "send", "--pane", pane, "--text", "y", "--key", "Enter").error
+    )
     stream = user.subscribe("--pane", pane)
     user.terminal.send(f":panes {pane}\r")
     stream.event("focus.changed", focused=True)
@@ -146,7 +152,16 @@ def test_a_waiter_hears_when_the_pane_ends(user):
 
 @pytest.mark.parametrize(
     "command",
-    ["exit", "true; exit 1", "make || exit", "exec ls", "A=1 builtin exit", "\\logout", "{ e'x'it; }", "eval 'exit 2'"],
+    [
+        "exit",
+        "true; exit 1",
+        "make || exit",
+        "exec ls",
+        "A=1 builtin exit",
+        "\\logout",
+        "{ e'x'it; }",
+        "eval 'exit 2'",
+    ],
 )
 def test_a_direct_exit_is_refused(command):
     with pytest.raises(SessionError, match="end the pane's shell"):
@@ -158,4 +173,6 @@ def test_other_exits_and_shells_with_work_of_their_own_are_let_be():
         check_command(command)
     lines = ["bash", "bash -o vi", "sh -s x", "zsh -il", "ssh web", "docker exec -it web /bin/sh"]
     others = ["bash build.sh", "sh -c ls", "python3", "docker logs web"]
-    assert [line for line in lines + others if keys.takes_commands(line.split()[0], line.split()[1:])] == lines
+    assert [
+        line for line in lines + others if keys.takes_commands(line.split()[0], line.split()[1:])
+    ] == lines

@@ -98,7 +98,9 @@ def sessions_of(home):
 def end_panes(home):
     path = tmux.socket_path(str(home.path))
     if os.path.exists(path):
-        asked = subprocess.run(["tmux", "-S", path, "display", "-p", "#{pid}"], capture_output=True, text=True)
+        asked = subprocess.run(
+            ["tmux", "-S", path, "display", "-p", "#{pid}"], capture_output=True, text=True
+        )
         with contextlib.suppress(ValueError, psutil.Error):
             server = psutil.Process(int(asked.stdout))
             for process in [server, *server.children(recursive=True)]:

@@ -5,8 +5,9 @@ from typing import Any
 
 from nyashell.panes.publishing import identity, listeners, publish
 from nyashell.panes.scope import scope_of
-from nyashell.panes.service import METHODS, ON_REGISTERED, check_enabled, own, pane_setup
+from nyashell.panes.service import METHODS, NOTICES, ON_REGISTERED, check_enabled, own, pane_setup
 from nyashell.repl.host import Host
+from nyashell.repl.waiting import OTHERS_WAITING
 from nyashell.sessions.registry import SessionRecord
 from nyashell.shell.blocks import Block
 
@@ -41,6 +42,8 @@ class _Member:
             show=self._show,
             notice=self._notice,
         )
+        NOTICES.add("notice")
+        OTHERS_WAITING.append(self._attend)
         host.shell.after_block.append(self._finished)
         host.before_prompt.append(self._at_prompt)
         publish(self._last, "session.created", {"directory": self._last.directory, "reason": "started"})
@@ -83,6 +86,11 @@ class _Member:
         from nyashell.repl.pane_view import show_soon
 
         return await show_soon(self._host, scope_of(_record()).pane(pane_id))
+
+    async def _attend(self) -> bool:
+        from nyashell.repl.pane_view import view_one_that_asks
+
+        return await view_one_that_asks(self._host.keyboard, scope_of(_record()))
 
     async def _notice(self, caller: int, /, message: str) -> None:
         """Never into the output of a running program."""
