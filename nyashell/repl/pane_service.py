@@ -44,6 +44,7 @@ class PaneService:
         self._masker: Masker | None = None
         self._tasks: dict[str, Task] = {}
         self._task: Task | None = None  # entered, and the next prompt has not come yet
+        self._latest: str | None = None  # its id, until the user runs something
         self._task_count = 0
         self._command = ""
         self._block: Block | None = None
@@ -99,7 +100,7 @@ class PaneService:
         return {
             "state": state,
             "command": await self._mask(command) or None,
-            "task_id": self._task.id if self._task else None,
+            "task_id": self._latest,
             "focused": own.focused,
         }
 
@@ -117,6 +118,8 @@ class PaneService:
             self._recent.restart()
             if self._task:
                 self._task.block = block
+            else:
+                self._latest = None
             self._announce("running")
 
     def _finished(self, block: Block) -> None:
@@ -197,7 +200,7 @@ class PaneService:
             raise SessionError(f"{self._record.name} {_NOT_IDLE[state]}")
         self._task_count += 1
         task = self._task = Task(f"{own.pane}.{self._task_count}")
-        self._tasks[task.id], self._command = task, command
+        self._tasks[task.id], self._latest, self._command = task, task.id, command
         self._tasks.pop(f"{own.pane}.{self._task_count - _KEPT_TASKS}", None)
         self._recent.restart()
         self._host.editor.buffer.text = command
