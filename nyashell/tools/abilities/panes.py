@@ -3,7 +3,9 @@
 import asyncio
 import os
 import re
+import shlex
 import shutil
+import tempfile
 import time
 from collections.abc import Iterable
 from typing import Literal
@@ -16,11 +18,12 @@ from nyashell.panes.scope import Scope, outside_scope, scope_of
 from nyashell.panes.tasks import MAX_COMMAND_LENGTH, check_command
 from nyashell.risk.verdict import Level, Verdict
 from nyashell.sessions.registry import SessionError, SessionRecord, enclosing_session
-from nyashell.shell import queries
+from nyashell.shell.blocks import Block
 from nyashell.tools.abilities import Ability
 from nyashell.tools.catalogue import ToolError
 from nyashell.tools.outcome import Outcome
 from nyashell.tools.shell_target import ShellTarget
+from nyashell.tools.target import Execution
 
 _SLICE = 0.3  # a thread cannot be cancelled, so it waits in slices
 _UNTIL = Field(default="", description="stop waiting once this text is printed, as when a server is up")
@@ -65,7 +68,7 @@ class RunInPane(_PaneAbility):
         if self.pane:
             pane = scope.pane(self.pane)
         else:
-            exports = None if target.is_busy else await queries.variables(target.shell)
+            exports = await _exports_of(target)
             pane = await asyncio.to_thread(actions.create, scope, target.directory, inherited=exports)
         task_id = await asyncio.to_thread(actions.run, pane, action)
         return (await _follow(pane, task_id, self.until, self.wait_seconds))._replace(changed=True)
@@ -130,6 +133,15 @@ class ControlPane(_PaneAbility):
         else:
             await asyncio.to_thread(actions.send, pane, action.removeprefix(f"{self._verb} "), ["Enter"])
         return Outcome("completed")
+
+
+async def _exports_of(target: ShellTarget) -> dict[str, str]:
+    """The user's, and those of earlier steps. Through a file, because a terminal changes line ends."""
+    with tempfile.NamedTemporaryFile() as file:
+        block = Block(f"/usr/bin/env -0 >>{shlex.quote(file.name)}", "")
+        await target.run(Execution(block, False, lambda: None))
+        pairs = (entry.partition("=") for entry in os.fsdecode(file.read()).split("\0"))
+        return {name: value for name, _, value in pairs if name}
 
 
 async def _follow(pane: SessionRecord, task_id: str, until: str, seconds: float) -> Outcome:
