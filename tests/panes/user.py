@@ -35,8 +35,8 @@ class Job:
         self._terminal = user.terminal
         self._base = base = user.home.path / f"jobs/{next(_numbers)}"
         text = f"{{ {script}\n}} >{base}.out 2>{base}.err; echo $? >{base}.new; mv {base}.new {base}.rc\n"
-        user.home.write(f"{base}.sh", f"(\n{text}) </dev/null >/dev/null 2>&1 &\n")
-        user.terminal.run(f"sh ~/jobs/{base.name}.sh")
+        user.home.write(f"{base}.sh", text)
+        user.terminal.run(f"sh ~/jobs/{base.name}.sh </dev/null & disown")
 
     @property
     def lines(self):
