@@ -14,6 +14,7 @@ def start(path: str) -> None:
     os.unlink(path)
     own.pane, own.name, own.kept_project = given["pane"], given["name"], given["project"]
     terminal = {"TERM": os.environ["TERM"], "TMUX": NO_TMUX_SERVER, "PWD": given["directory"], "SHLVL": "1"}
+    terminal["NYASHELL_UNSAVED_HISTORY"] = "1"  # what programs run here is not the user's history
     os.chdir(given["directory"])
     os.environ.clear()
     os.environ.update(given["environment"] | terminal)

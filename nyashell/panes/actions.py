@@ -50,6 +50,11 @@ def run(pane: SessionRecord, command: str) -> str:
     return str(call(pane, "pane.run", command=command))
 
 
+def cancel(pane: SessionRecord, task_id: str) -> None:
+    """Interrupts the command, or withdraws it if its question still waits."""
+    call(pane, "pane.cancel", task_id=task_id)
+
+
 def pane_of_task(scope: Scope, task_id: str) -> SessionRecord:
     for pane in scope.panes():
         if pane.pane == task_id.rpartition(".")[0]:

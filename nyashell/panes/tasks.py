@@ -11,13 +11,14 @@ from nyashell.shell.blocks import Block
 
 MAX_COMMAND_LENGTH = 1 << 18
 MAX_OUTPUT_BYTES = 64 << 10
+INCOMPLETE = "the command was not run: a quote, bracket or block is left open"
 _ENDS_THE_SHELL = ("exit", "logout", "exec", "bye")
 _PREFIX = re.compile(r"\w+\+?=.*|-.*|builtin|command|eval|time|noglob|nocorrect|and|or|not|!", re.DOTALL)
 _DETAILS = {
     "running": "the command is still running",
     "asking": "a question about the command waits in the pane for the user",
     "refused": "the user did not let the command run",
-    "incomplete": "the command was not run: a quote, bracket or block is left open",
+    "incomplete": INCOMPLETE,
     "lost": "the pane ended before the command did",
     "finished": "",
 }

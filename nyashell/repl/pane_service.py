@@ -13,17 +13,21 @@ from nyashell.panes.publishing import publish
 from nyashell.panes.recent import RecentOutput
 from nyashell.panes.scope import scope_of
 from nyashell.panes.service import INPUT_CHECKS, METHODS, ON_FOCUS, own
-from nyashell.panes.tasks import Task, check_command
+from nyashell.panes.tasks import INCOMPLETE, Task, check_command
 from nyashell.repl.host import Host
 from nyashell.repl.lines import claim
 from nyashell.repl.pane_typist import Typist
+from nyashell.risk.syntax import is_plainly_finished
 from nyashell.sessions.registry import SessionError, SessionRecord
+from nyashell.shell import queries
 from nyashell.shell.blocks import Block
 from nyashell.shell.transcript import render_lines
+from nyashell.tools.judge import judge
 
 if TYPE_CHECKING:
     from nyashell.panes.masking import Masker
 
+_METHODS = ("ready", "judge", "run", "cancel", "wait", "output", "read", "send", "closing")
 _KEPT_TASKS = 100
 _MAX_LINES = 10_000
 _SETTLE_PATIENCE = 2.0
@@ -50,16 +54,8 @@ class PaneService:
         self._block: Block | None = None
         self._asking = False
         self._told = self._facts("idle")
-        for method in (
-            self._ready,
-            self._run,
-            self._wait,
-            self._output,
-            self._read,
-            self._send,
-            self._closing,
-        ):
-            METHODS[f"pane.{method.__name__[1:]}"] = method
+        for name in _METHODS:
+            METHODS[f"pane.{name}"] = getattr(self, f"_{name}")
         show = shell.on_output
 
         def keep_and_show(data: bytes) -> None:
@@ -98,6 +94,7 @@ class PaneService:
         state, block = self._state, self._shell.running_block
         command = block.command if block and not block.is_private else self._command if self._task else ""
         return {
+            "shell": self._shell.state.dialect.name,
             "state": state,
             "command": await self._mask(command) or None,
             "task_id": self._latest,
@@ -149,8 +146,7 @@ class PaneService:
         self._asking = opened
         if self._task:
             self._task.state = "asking" if opened else "running"
-        if opened:
-            self._announce("asking")
+        self._announce("asking" if opened else "running" if self._task else "idle")
         if opened and not own.focused:
             name = self._record.name
             for session in scope_of(self._record).sessions():
@@ -187,17 +183,27 @@ class PaneService:
     async def _ready(self, caller: int, /) -> None:
         await self._settle()
 
-    async def _run(self, caller: int, /, command: str) -> str:
-        command = command.replace("\r\n", "\n").strip("\n")
-        check_command(command)
-        if claim(command):
-            raise SessionError("only shell commands can be run; ?, !agent and :words are the user's")
+    async def _require_idle(self) -> None:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._settle(), _SETTLE_PATIENCE)
         for check in INPUT_CHECKS:
             check()
         if (state := self._state) != "idle":
             raise SessionError(f"{self._record.name} {_NOT_IDLE[state]}")
+
+    async def _judge(self, caller: int, /, command: str) -> dict[str, object]:
+        await self._require_idle()
+        return (await judge(self._shell, await queries.expand_history(self._shell, command))).to_json()
+
+    async def _run(self, caller: int, /, command: str) -> str:
+        command = command.replace("\r\n", "\n").strip("\n")
+        check_command(command)
+        if claim(command):
+            raise SessionError("only shell commands can be run; ?, !agent and :words are the user's")
+        await self._require_idle()
+        if not is_plainly_finished(command) and await queries.is_unfinished(self._shell, command):
+            raise SessionError(INCOMPLETE)
+        await self._require_idle()  # nothing waits from here on, so no second caller can slip in
         self._task_count += 1
         task = self._task = Task(f"{own.pane}.{self._task_count}")
         self._tasks[task.id], self._latest, self._command = task, task.id, command
@@ -206,6 +212,13 @@ class PaneService:
         self._host.editor.buffer.text = command
         self._host.editor.app.exit(result=command)
         return task.id
+
+    async def _cancel(self, caller: int, /, task_id: str) -> None:
+        if self._task and self._task.id == task_id and self._asking:
+            self._host.keyboard.put_back(b"\x03")
+            self._host.keyboard.wake()
+        elif self._task and self._task.id == task_id:
+            await self._send(caller, text="", keys=["C-c"], prose=False)
 
     async def _wait(self, caller: int, /, task_id: str, timeout: float | None) -> dict[str, Any]:
         if not (task := self._tasks.get(task_id)):

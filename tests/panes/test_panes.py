@@ -14,8 +14,10 @@ def test_a_task_has_its_own_status_output_and_duration(shell, user):
     assert (done["exit_code"], done["output"]) == (7, f"teal; #{{x}}\n{user.folder}")
     assert done["duration_ms"] >= 200
     assert user.finish(pane, "echo one\necho two")["output"] == "one\ntwo"
-    unfinished = user.call("+pane", "wait", "--task", user.run(pane, "echo 'open"))
-    assert (unfinished.status, unfinished.json["state"]) == (1, "incomplete")
+    unfinished = user.call("+pane", "run", "--pane", pane, "--command", "echo 'open")
+    if shell == "zsh":  # it finds out only by reading the line
+        unfinished = user.call("+pane", "wait", "--task", unfinished.json["task_id"])
+    assert unfinished.status == 1 and "left open" in unfinished.error
     assert user.pane("list")["state"] == "idle"
     user.pane("close", "--pane", pane)
     assert user.call("+pane", "list").lines == []

@@ -22,6 +22,7 @@ from nyashell.shell.blocks import Block
 from nyashell.tools.abilities import Ability
 from nyashell.tools.catalogue import ToolError
 from nyashell.tools.outcome import Outcome
+from nyashell.tools.pane_target import PaneTarget
 from nyashell.tools.shell_target import ShellTarget
 from nyashell.tools.target import Execution
 
@@ -33,8 +34,7 @@ _WAIT = Field(default=30, ge=0, le=600, description="default 30; the command goe
 class _PaneAbility(Ability):
     async def perform(self, target: ShellTarget, action: str) -> Outcome:
         try:
-            session = enclosing_session(os.getpid())
-            scope = scope_of(session) if session else outside_scope(os.getcwd())
+            scope = _own_scope()
             await asyncio.to_thread(actions.require_enabled, scope)
             return await self.perform_in(scope, target, action)
         except SessionError as error:
@@ -61,7 +61,11 @@ class RunInPane(_PaneAbility):
 
     async def judge(self, target: ShellTarget, action: str) -> Verdict:
         rating = Level.named(self.risk) if "risk" in self.model_fields_set else None
-        return (await target.judge(action)).with_model_rating(rating)
+        try:
+            place = PaneTarget(_own_scope().pane(self.pane)) if self.pane else target
+        except SessionError as error:
+            raise ToolError(str(error)) from None
+        return (await place.judge(action)).with_model_rating(rating)
 
     async def perform_in(self, scope: Scope, target: ShellTarget, action: str) -> Outcome:
         check_command(action)
@@ -133,6 +137,11 @@ class ControlPane(_PaneAbility):
         else:
             await asyncio.to_thread(actions.send, pane, action.removeprefix(f"{self._verb} "), ["Enter"])
         return Outcome("completed")
+
+
+def _own_scope() -> Scope:
+    session = enclosing_session(os.getpid())
+    return scope_of(session) if session else outside_scope(os.getcwd())
 
 
 async def _exports_of(target: ShellTarget) -> dict[str, str]:
