@@ -40,8 +40,8 @@ class PaneTarget(LocalFiles):
     async def judge(self, command: str) -> Verdict:
         """As the pane's shell would read it, with its aliases and functions."""
         told = await self._ask(lambda pane: call(pane, "pane.judge", command=command))
-        fields = {name: tuple(value) if isinstance(value, list) else value for name, value in told.items()}
-        return Verdict(**fields | {"level": Level.named(told["level"])})
+        fields: dict[str, Any] = {key: tuple(it) if isinstance(it, list) else it for key, it in told.items()}
+        return Verdict(**fields)._replace(level=Level.named(told["level"]))
 
     async def run(self, execution: Execution) -> None:
         block, told = execution.block, False

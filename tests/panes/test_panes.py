@@ -9,6 +9,7 @@ from tests.panes.user import Job, User
 
 
 def test_a_task_has_its_own_status_output_and_duration(shell, user):
+    user.home.write(".zshrc", "HISTFILE=~/.zsh_history SAVEHIST=99; setopt inc_append_history\n", "a")
     pane = user.split("--env", "COLOUR=teal; #{x}", "--name", "tests")
     done = user.finish("tests", "echo $COLOUR; pwd; sleep 0.2; sh -c 'exit 7'")
     assert (done["exit_code"], done["output"]) == (7, f"teal; #{{x}}\n{user.folder}")
@@ -21,6 +22,7 @@ def test_a_task_has_its_own_status_output_and_duration(shell, user):
     assert user.pane("list")["state"] == "idle"
     user.pane("close", "--pane", pane)
     assert user.call("+pane", "list").lines == []
+    assert not [file for file in user.home.path.rglob("*history") if "COLOUR" in file.read_text()]
 
 
 def test_a_command_outlasts_a_time_out_and_can_be_read_and_typed_into(user):
