@@ -30,9 +30,8 @@ from nyashell.tools.catalogue import (
 from nyashell.tools.gate import Gate
 from nyashell.tools.other_session import Caller, OtherSession
 from nyashell.tools.outcome import Outcome
-from nyashell.tools.shell_target import ShellTarget
 from nyashell.tools.target import Target, TargetError
-from nyashell.tools.targets import find_target
+from nyashell.tools.targets import find_target, own_target
 
 _LAST_CALL = "\n\nNo steps are left. Call finish now, and say what was done and what was not."
 
@@ -66,9 +65,9 @@ async def _open_target(turn: Turn, name: str) -> Target | OtherSession:
     context = turn.context
     assert context.shell
     if name == context.session:
-        return ShellTarget(name, context.shell, context.redactor)
+        return own_target(name, context.shell, context.redactor)
     try:
-        found = await find_target(name, turn.settings)
+        found = await find_target(name, turn.settings, context.redactor)
     except TargetError as error:
         raise SettingsError(str(error)) from None
     return OtherSession(found) if isinstance(found, SessionRecord) else found
@@ -87,7 +86,7 @@ class _Run:
         self._user = user
         self._budget = agent.max_steps
         self._gate = Gate(caller, lambda: targets, settings, turn.context.redactor, user, turn.emit)
-        at_home = turn.context.session in targets
+        at_home = turn.context.session in targets and not (turn.context.shell and turn.context.shell.host)
         self._tools = {**AGENT_TOOLS, **(abilities(settings) if at_home else {})}
         self._plan = Checklist()
         self._steps: list[Taken] = []

@@ -74,13 +74,13 @@ class _Client:
         user = UserElsewhere(
             lambda: self._gate.caller.name, lambda: self._named_sessions + self._in_project()
         )
-        redactor = Redactor()
+        redactor = self._redactor = Redactor()
         teach(redactor, settings, os.environ)
         self._gate = Gate(Caller("mcp"), self._scope, settings, redactor, user, lambda event: None)
 
     async def open(self, names: Sequence[str]) -> None:
         for name in dict.fromkeys(names):
-            found = await find_target(name, self._settings)
+            found = await find_target(name, self._settings, self._redactor)
             if isinstance(found, SessionRecord):
                 self._named_sessions.append(found)
             self._named[name] = OtherSession(found) if isinstance(found, SessionRecord) else found
