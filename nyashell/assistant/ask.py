@@ -127,7 +127,9 @@ class _Answer:
         is_unknown = any(re.search("(?i)not found|unknown command", line) for line in lines)
         commands = await queries.command_names(shell) if is_unknown else []
         variables = await self._context.variables()
-        failure = Failure(block.command, block.status, block.directory, lines, commands, variables)
+        failure = Failure(
+            block.command, block.status, block.directory, lines, commands, variables, bool(shell.host)
+        )
         return await asyncio.to_thread(diagnose, failure)
 
     async def _consult(self, finding: Finding | None) -> list[Proposal]:

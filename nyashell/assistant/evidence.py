@@ -33,6 +33,8 @@ def describe_machine(shell: LiveShell | None) -> str:
         system = f"{platform.system()} ({platform.freedesktop_os_release()['PRETTY_NAME']})"
     except OSError:
         system = platform.system()
+    if shell and shell.host:
+        system = f"{shell.system or 'another machine'}, reached over SSH"
     return f"The shell is {name}, on {system}."
 
 

@@ -44,6 +44,7 @@ COLON_COMMANDS = {
     "agents": ColonCommand("agents", "[ID]", "list coding agents and their changes, or go to one"),
     "panes": ColonCommand("panes", "[PANE]", "list background panes, or view one"),
     "model": ColonCommand("model", "[PROVIDER/MODEL]", "show or switch the model"),
+    "ssh": ColonCommand("ssh", "HOST", "open a shell there, with the guard, ? and !agent"),
     "sent": ColonCommand("model", "", "show what last went to a model"),
 }
 _CLAIM = re.compile(rf"(\?|(?:!agent|:(?:{'|'.join(COLON_COMMANDS)}))(?!\S))(.*)", re.DOTALL)

@@ -54,10 +54,18 @@ def diagnose(failure: Failure) -> Finding | None:
     lines = [line[:_LINE_LENGTH].translate(_QUOTES).rstrip() for line in failure.lines[-EXAMINED_LINES:]]
     failure = failure._replace(lines=lines)
     for kind, groups in _matches(failure):
-        finding = getattr(examine, kind.examine)(failure, **groups) if kind.examine else None
+        finding = (
+            getattr(examine, kind.examine)(failure, **groups)
+            if kind.examine and _can_examine(kind, failure)
+            else None
+        )
         if finding or kind.cause:
             return (finding or _fill(kind, groups, failure))._replace(kind=kind.name)
     return None
+
+
+def _can_examine(kind: Kind, failure: Failure) -> bool:
+    return not failure.is_remote or kind.examine in ("unknown_program", "suggested_word")
 
 
 def _matches(failure: Failure) -> Iterator[tuple[Kind, dict[str, str]]]:

@@ -43,8 +43,12 @@ _PACKAGES = {
 
 def unknown_program(failure: Failure, name: str) -> Finding | None:
     if "/" in name:
-        return bad_interpreter(failure, name) or missing_file(failure, name)
-    if os.path.isfile(failure.path(name)) and os.access(failure.path(name), os.X_OK):
+        return None if failure.is_remote else bad_interpreter(failure, name) or missing_file(failure, name)
+    if (
+        not failure.is_remote
+        and os.path.isfile(failure.path(name))
+        and os.access(failure.path(name), os.X_OK)
+    ):
         fix = failure.replacing(name, f"./{name}")
         return Finding(f"`{name}` is in this directory, which is not on PATH.", fix)
     meant = None if len(name) < 2 or _WELL_KNOWN.fullmatch(name) else _closest(name, failure.commands)

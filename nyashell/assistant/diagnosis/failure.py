@@ -13,6 +13,7 @@ class Failure(NamedTuple):
     lines: Sequence[str]
     commands: Sequence[str] = ()  # every name the shell can run
     variables: Mapping[str, str] = {}
+    is_remote: bool = False  # so this machine's files say nothing about it
 
     def path(self, name: str) -> str:
         return os.path.join(self.directory, name)
