@@ -54,6 +54,12 @@ class Signal(Enum):
 Completer = Callable[[str], Awaitable[tuple[int, list[str]] | None]]
 
 
+class _Output(Vt100_Output):
+    def erase_down(self) -> None:
+        """From the second column: tmux copies the screen to scrollback if it is erased from the corner."""
+        self.write_raw("\x1b[K\x1b[C\x1b[J\r")
+
+
 class Editor:
     def __init__(self, keyboard: Keyboard, screen: Screen) -> None:
         self.screen = screen
@@ -79,7 +85,7 @@ class Editor:
             input=self.input,
             after_render=self._finish_prompt,
             # A cursor-position request costs a round trip at each prompt, and a late reply becomes text.
-            output=Vt100_Output(sys.stdout, self._size, os.environ.get("TERM"), enable_cpr=False),
+            output=_Output(sys.stdout, self._size, os.environ.get("TERM"), enable_cpr=False),
         )
         self.app.ttimeoutlen = 0.05
         self._redraw_resized = self.app._on_resize

@@ -79,6 +79,13 @@ def test_the_users_own_widget_edits_the_line(home, shell):
     terminal.wait_until(lambda: "Xabc tail" in terminal.lines)
 
 
+def test_a_readline_macro_types_its_text(home):
+    home.write(".inputrc", '"\\eg": "echo macro\\n"\n')
+    terminal = home.start()
+    terminal.send("\x1bg")
+    terminal.wait_for("\nmacro\n")
+
+
 def test_a_line_that_a_widget_accepts_meets_the_guard(home, keep):
     home.use_shell("zsh")
     home.add_to_rc("go() { BUFFER='rm -rf keep'; zle accept-line }; zle -N go; bindkey '\\eg' go")

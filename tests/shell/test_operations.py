@@ -130,3 +130,16 @@ def test_a_cancelled_step_stops(drive):
         assert await typed(live, "ls") == (0, [])
 
     drive(script)
+
+
+def test_the_shell_can_ask_for_more_and_be_interrupted(shell, drive):
+    async def script(live):
+        if shell != "fish":  # it keeps an unfinished line in its editor
+            await live.run("echo 'one")
+            assert live.state.continuing
+            assert await typed(live, "two'") == (0, ["one", "two"])
+            await live.run("echo 'open")
+        await live.interrupt()
+        assert await typed(live, "echo ok") == (0, ["ok"])
+
+    drive(script)

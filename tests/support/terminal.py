@@ -53,6 +53,8 @@ class Terminal:
         self.ended = not data
         self.raw += data
         self._stream.feed(data)
+        if b"\x1b[0c" in data:  # fish 4 waits for this answer
+            self.send(b"\x1b[?62c")
 
     @property
     def lines(self):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Mapping
 
 from nyashell.shell.dialect import Dialect, split_inserted
@@ -40,8 +41,27 @@ class Bash(Dialect):
         return split_inserted(line, listing, "=:<>;|&(")
 
     def parse_widgets(self, listing: str) -> dict[bytes, str]:
-        bindings = re.findall(r'(?m)^"((?:\\.|[^"\\])+)":? "(.*)"$', listing)
-        return {os.fsencode(_unescape(keys)): _unescape(code) for keys, code in bindings}
+        commands, _, macros = (_bindings(part) for part in f"\n{listing}".partition("\nmacros"))
+        widgets = {keys: _macro_code(text, commands) for keys, text in macros.items()} | commands
+        return {os.fsencode(keys): code for keys, code in widgets.items() if code}
+
+
+def _bindings(listing: str) -> dict[str, str]:
+    found = re.findall(r'(?m)^"((?:\\.|[^"\\])+)":? "(.*)"$', listing)
+    return {_unescape(keys): _unescape(text) for keys, text in found}
+
+
+def _macro_code(text: str, commands: dict[str, str]) -> str:
+    """Code with the effect of a readline macro, for the kinds of macro that people use."""
+    typed = text.rstrip("\r\n")
+    if typed.isprintable():
+        code = f"READLINE_LINE+={shlex.quote(typed)}"
+    elif expanded := re.search("`([^`]+)`\x1b\x05", text):  # as fzf changes directory
+        code = f"__nyashell_code=$({expanded[1]}) && [[ $__nyashell_code ]] && READLINE_LINE=$__nyashell_code"
+    else:
+        return next((code for keys, code in commands.items() if text.startswith(keys)), "")
+    entered = " && __nyashell_entered=1" if {"\r", "\n"} & set(text) else ""
+    return f"{code} && READLINE_POINT=${{#READLINE_LINE}}{entered}"
 
 
 def _unescape(text: str) -> str:

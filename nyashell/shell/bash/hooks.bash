@@ -79,7 +79,8 @@ __nyashell_mark_prompts() {
 # At every prompt, because the user may have changed keymap or read an inputrc.
 __nyashell_bind() {
     # Passing "$_" as the last argument leaves $_ as it was.
-    builtin bind -x '"\C-^1": { __nyashell_request "$_"; } 2>/dev/null'
+    # After the newline, `{` is a keyword even while bash is in the middle of an unfinished line.
+    builtin bind -x '"\C-^1": '$'\n''{ __nyashell_request "$_"; } 2>/dev/null'
     builtin bind '"\C-^2": accept-line' '"\C-^3": history-expand-line' \
         '"\C-^4": insert-completions' '"\C-^5": complete' \
         'set enable-bracketed-paste on' 'set show-mode-in-prompt off'
@@ -122,6 +123,7 @@ __nyashell_run_step() {
         builtin eval -- "${__nyashell_carried-}" 2>/dev/null
         builtin trap '{ __nyashell_report carry __nyashell_carry; __nyashell_mark moved "$PWD"; } 2>/dev/null' EXIT
         builtin export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER=
+        builtin export BAT_PAGER=cat GH_PAGER=cat GLAB_PAGER=cat DELTA_PAGER=cat PSQL_PAGER=cat
         function less { builtin command less "$@" | builtin command cat; }
         function more { builtin command more "$@" | builtin command cat; }
         function most { builtin command most "$@" | builtin command cat; }
@@ -144,10 +146,11 @@ __nyashell_run_widget() {
     builtin local __nyashell_code="${__nyashell_widget%%$'\037'*}" READLINE_LINE="${__nyashell_widget#*$'\037'}"
     builtin local READLINE_POINT="${READLINE_LINE%%$'\037'*}"
     READLINE_POINT=${#READLINE_POINT} READLINE_LINE=${READLINE_LINE/$'\037'/}
+    builtin local __nyashell_entered=
     builtin unset __nyashell_widget
     __nyashell_mark start
     builtin eval -- "$__nyashell_code" 2>&9 9>&-
-    __nyashell_mark buffer "${READLINE_LINE:0:READLINE_POINT}" "${READLINE_LINE:READLINE_POINT}"
+    __nyashell_mark buffer "${READLINE_LINE:0:READLINE_POINT}" "${READLINE_LINE:READLINE_POINT}" "$__nyashell_entered"
 }
 
 # For one line only: as a function, `exec 3>file` would lose its effect.
@@ -271,7 +274,7 @@ __nyashell_request() {
     commands) __nyashell_report reply builtin compgen -c ;;
     variables) __nyashell_report reply __nyashell_variables ;;
     history) HISTTIMEFORMAT=$'\037' __nyashell_report reply builtin history "$__nyashell_text" ;;
-    widgets) __nyashell_mark reply "$(builtin bind -X)" ;;
+    widgets) __nyashell_mark reply "$(builtin bind -X; builtin printf 'macros\n'; builtin bind -s)" ;;
     syntax) __nyashell_report reply __nyashell_check_syntax "$__nyashell_text" ;;
     esac
     builtin return 0

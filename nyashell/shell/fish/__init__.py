@@ -24,7 +24,7 @@ class Fish(Dialect):
     def request(self, operation: str, argument: bytes = b"") -> bytes:
         if operation == "abbreviate":
             return self.request("load", argument) + b"\x1e3" + self.request("take")
-        return super().request(operation, argument)
+        return super().request(operation, argument) + b"\x1e4" * (operation == "eof")
 
     def parse_history(self, listing: str) -> list[str]:
         return [entry for entry in super().parse_history(listing)[::-1] if not entry.startswith(" ")]

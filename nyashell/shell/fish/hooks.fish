@@ -104,6 +104,7 @@ function __nyashell_report
         bind -M $mode \x1e1 __nyashell_request
         bind -M $mode \x1e2 __nyashell_accept
         bind -M $mode \x1e3 expand-abbr
+        bind -M $mode \x1e4 delete-or-exit
         bind -M $mode \r __nyashell_enter
         bind -M $mode \n __nyashell_enter
     end
@@ -298,7 +299,6 @@ function __nyashell_request
             # If fish refuses, it draws its prompt again with no event.
             set -g __nyashell_running
             __nyashell_mark submitted
-            commandline -f delete-or-exit
         case load
             __nyashell_mark hide
             commandline -r -- $__nyashell_text

@@ -32,9 +32,8 @@ for __nyashell_name in less more most
 end
 eval $__nyashell_definitions 2>/dev/null
 eval $__nyashell_carried 2>/dev/null
-set -gx PAGER cat
-set -gx GIT_PAGER cat
-set -gx MANPAGER cat
-set -gx SYSTEMD_PAGER cat
+for __nyashell_name in PAGER MANPAGER {GIT,SYSTEMD,BAT,GH,GLAB,DELTA,PSQL}_PAGER
+    set -gx $__nyashell_name cat
+end
 set -gx AWS_PAGER ''
 eval $__nyashell_command </dev/tty

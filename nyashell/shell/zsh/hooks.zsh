@@ -116,6 +116,7 @@ __nyashell_run_step() {
         builtin eval -- "${__nyashell_carried-}" 2>/dev/null
         builtin trap '{ __nyashell_mark carry "$(__nyashell_carry)"; __nyashell_mark moved "$PWD" } 2>/dev/null' EXIT
         builtin export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER= READNULLCMD=cat
+        builtin export {BAT,GH,GLAB,DELTA,PSQL}_PAGER=cat
         function less more most { builtin command "$0" "$@" | builtin command cat }
         builtin eval -- "$__nyashell_command"
         builtin exit
@@ -273,20 +274,26 @@ __nyashell_edit() {
 }
 
 __nyashell_note_accept() { __nyashell_entered=enter }
+__nyashell_draw_nothing() { }
 
 # run_widget NAME LEFT RIGHT. If it accepts its line, that line goes to the guard like any other.
 __nyashell_run_widget() {
     builtin local __nyashell_entered=
     builtin zle -N __nyashell_edit
     __nyashell_borrow accept-line __nyashell_note_accept
+    __nyashell_borrow reset-prompt __nyashell_draw_nothing
+    __nyashell_borrow redisplay __nyashell_draw_nothing
     LBUFFER=$2 RBUFFER=$3
     __nyashell_mark start
     {
         builtin zle "$1" -w 2>/dev/tty
     } always {
         __nyashell_give_back accept-line
+        __nyashell_give_back reset-prompt
+        __nyashell_give_back redisplay
         __nyashell_mark buffer "$LBUFFER" "$RBUFFER" "$__nyashell_entered"
         BUFFER=
+        builtin print -n $'\r\e[K' >/dev/tty # a plugin may have drawn the line
     }
     __nyashell_mark submitted
     __nyashell_accept
