@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Literal
 
 from nyashell.assistant import scenes
-from nyashell.assistant.archive import AnswerText
+from nyashell.assistant.archive import AnswerText, Recording
 from nyashell.assistant.context import Context
 from nyashell.assistant.evidence import describe_machine
 from nyashell.assistant.files import InputError
@@ -62,6 +62,7 @@ class Turn:
         self._memory: Memory | None = None
         self._systems: dict[str, str] = {}
         self._reader = emit
+        self._recording = Recording(context.archive)
         self._answer: AnswerText | None = None
         self._usage = Usage()
         self._started = time.monotonic()
@@ -93,7 +94,7 @@ class Turn:
         self._answer = AnswerText()
 
     def emit(self, event: Event) -> None:
-        self.context.archive.observe(event)
+        self._recording.observe(event)
         self._reader(event)
         if self._answer and event.storable and (message := self._answer.read(event)):
             self._record(message)
@@ -193,4 +194,4 @@ class Turn:
     def _record(self, message: StoredMessage) -> None:
         self.conversation.messages.append(message)
         if self.settings.privacy.record_history:
-            self.context.archive.save(self.conversation.id, self.context.session, message)
+            self._recording.save(self.conversation.id, self.context.session, message)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from nyashell.cli.status import CommandError, Status
 from nyashell.config.loading import SettingsError, load_settings
 from nyashell.models import routing
+from nyashell.repl.screen import visible
 
 
 def read_line(question: str) -> str:
@@ -17,11 +18,19 @@ def read_line(question: str) -> str:
     return line.strip()
 
 
+def confirm(question: str) -> bool:
+    """No answer at all is a no."""
+    with contextlib.suppress(CommandError):
+        return read_line(f"{question} [y/N]").lower() in ("y", "yes")
+    print(file=sys.stderr)
+    return False
+
+
 def choose(question: str, choices: Sequence[str]) -> int:
     """The index of the choice, given by its number or its first word."""
     print(question, file=sys.stderr)
     for number, choice in enumerate(choices, start=1):
-        print(f"{number:>3}  {choice}", file=sys.stderr)
+        print(f"{number:>3}  {visible(choice)}", file=sys.stderr)
     while True:
         answer = read_line(f"Choose [1-{len(choices)}]:").lower()
         for index, choice in enumerate(choices):

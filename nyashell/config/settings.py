@@ -12,6 +12,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
@@ -173,3 +174,11 @@ class Settings(_Section):
     privacy: PrivacySettings = Field(default_factory=PrivacySettings)
     ssh: SshSettings = Field(default_factory=SshSettings)
     automation: AutomationSettings = Field(default_factory=AutomationSettings)
+
+    @field_validator("providers", mode="before")
+    @classmethod
+    def _each_once(cls, given: Any) -> Any:
+        names = [name.lower() for name in given] if isinstance(given, dict) else []
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"{twice[0]} is given twice")
+        return given

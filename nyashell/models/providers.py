@@ -53,10 +53,7 @@ def find_provider(name: str, settings: Settings, variables: Mapping[str, str]) -
             concurrency=1,
             local=settings.local,
         )
-    if name not in settings.providers and name not in PRESETS:
-        known = ", ".join(dict.fromkeys([*settings.providers, *PRESETS]))
-        raise SettingsError(f"no provider is called {name!r}; known: {known}")
-    preset = preset_of(name, settings)
+    preset = preset_of(require_known(name, settings), settings)
     base_url = given.base_url or (preset and preset.address(variables))
     if not base_url:
         raise SettingsError(f"providers.{name} needs a base_url")
@@ -77,6 +74,12 @@ def find_provider(name: str, settings: Settings, variables: Mapping[str, str]) -
         proxy=_proxy(name, base_url, given, variables),
         ca_bundle=os.path.expanduser(bundle),
     )
+
+
+def require_known(name: str, settings: Settings) -> str:
+    if name not in (known := dict.fromkeys([*settings.providers, *PRESETS, EMBEDDED])):
+        raise SettingsError(f"no provider is called {name!r}; known: {', '.join(known)}")
+    return name
 
 
 def preset_of(name: str, settings: Settings) -> Preset | None:

@@ -6,18 +6,18 @@ from typing import Literal
 
 from nyashell.privacy.rules import before, value_of
 
-TRIGGERS = "pass|pw|secret|token|key|auth|cred|sig|session|sessid|salt|psk|pin|jwt|bearer|_pat|otp"
+TRIGGERS = "pass|pw|secret|token|key|auth|cred|sig|session|sessid|salt|psk|pin|jwt|bearer|_pat|otp|cookie"
 
 _CERTAIN = re.compile(
     r"(?:passw(?:or)?d|pass_?phrase|passcode|secret|(?<!page_)(?<!next_)(?<!unexpected_)token|credentials?"
-    r"|(?:^|_|db|ssh|require|store|key|root|admin|user|bind)(?<!proxy_)(?<!cgi_)(?:pass|pwd?)"
+    r"|(?:^|_|db|ssh|require|store|key|root|my|ftp|smtp|sql|admin|user|bind)(?<!proxy_)(?<!cgi_)(?:pass|pwd?)"
     r"|(?:^|_|master)(?:auth|creds|psk|pin|otp|jwt|pat|salt)|sess(?:ion)?id"
     r"|(?:api|app|access|account|auth|private|secret|signing|encryption|master|licen[sc]e|client|admin"
     r"|service|shared|subscription|deploy|session|hmac|aes|ssh|tls|unseal)_?key)"
     r"(?:_?(?:\d+|value|base|data|hash|b64|base64|prod|production|staging|dev|test|live|old|new))?$"
 )
 _POSSIBLE = re.compile(
-    r"passw|secret|token|credential|(?:^|_)(?:keys?|pass|auth|sig|signature|session|bearer)(?:_|$)"
+    r"passw|secret|token|credential|(?:^|_)(?:keys?|pass|auth|sig|signature|session|bearer|cookie)(?:_|$)"
 )
 _HARMLESS = re.compile(
     r"(?:_(?:file|path|dir|name|ref|type|url|uri|endpoint|arn|sock|user|username|host|at|version|fingerprint)"
@@ -27,14 +27,18 @@ _HARMLESS = re.compile(
 )
 # A variable's name or a file's path only says where the secret is, and diagnosis needs that.
 _POINTER = re.compile(
-    r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*\}|<[\w -]*>?|\[[A-Za-z ]*\]?|`.*"
+    r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*(?:\}|![rs]\}?)|<[\w -]*>?"
+    r"|\[[A-Za-z ]*\]?|`.*"
     r"|(?:~|\.{0,2}|\$\w+)(?:/[a-z_.][\w.-]*)+/?|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|gpg|pub|py|go|js)"
-    r"|[A-Za-z_][A-Za-z_.]*(?:\(\)?|[(\[][\"'].*|\([a-z_.]+[,)]?)|(?:self|this|os|args|config|settings|var|process)\..*"
+    r"|(?:Optional|Union|Annotated|list|dict)\[.*|[A-Za-z_][A-Za-z_.]*(?:\(\)?|[(\[][\"'].*|\([a-z_.]+"
+    r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*"
 )
 _NO_VALUE = re.compile(
     r"(?i)(?:true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int|bool"
-    r"|optional|command|permission|invalid|expired|missing|required|error|failed|failure|success|denied|unknown"
-    r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|redacted|sorry|the|is|was)[.:!,)]?"
+    r"|optional|command|permission|invalid|expired|missing|required|error|failed|failure|success|denied"
+    r"|unknown"
+    r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|redacted|sorry|the|is"
+    r"|was)[.:!,)]?"
 )
 _WORDS = re.compile(r"[A-Za-z]?[a-z]*(?:[ _./:-]+[A-Za-z]?[a-z]*\d{0,4})*|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}")
 _NAME_BACKWARDS = re.compile(r"[\w.-]*", re.ASCII)
@@ -68,18 +72,38 @@ def is_secret(name: str, value: str) -> bool:
     return level == "certain" and is_real(value)
 
 
+def _is_code(name: str, found: re.Match[str]) -> bool:
+    """As in connect(password=password), or a type in a signature."""
+    if found.lastgroup != "bare":
+        return False
+    following = found.string[found.end() : found.end() + 2]
+    if found["link"] == ": " and following in (" |", " ="):
+        return True
+    return (
+        name.islower()
+        and name.endswith(found["bare"])
+        and (following[:1] in (",", ")") or found["link"] == " = ")
+    )
+
+
 def accepts_pair(found: re.Match[str]) -> bool:
     """``found`` has the groups ``name``, from the trigger on, and ``link``, then the value."""
     lead = before(found, 60)
     cut = len(lead) - _NAME_BACKWARDS.match(lead[::-1]).end()  # type: ignore[union-attr]
     name, lead, value = lead[cut:] + found["name"], lead[:cut], value_of(found)
-    if not is_secret(name, value):
+    if qualifier := re.search(r"(?i)\b(?:api|access|secret|private|licen[sc]e) $", lead):
+        name = f"{qualifier[0][:-1]}_{name}"
+    if not is_secret(name, value) or _is_code(name, found):
         return False
     link, quoted = found["link"].strip(), found.lastgroup not in ("bare", "phrase")
     if not link or link in ("is", "was", "to"):
         if name.startswith("-"):
-            return not value.startswith("-") and (quoted or not value.isalpha() or "pass" in name)
-        if "_" in name or name.lower() in ("requirepass", "masterauth"):
+            return not re.fullmatch(r"-[\w-]{0,2}|--[a-z=-].*", value) and (
+                quoted or not value.isalpha() or "pass" in name
+            )
+        if re.match(r"\w+=[^=]", value) or secrecy(name) != "certain":
+            return False
+        if "_" in name or name.lower() in ("requirepass", "masterauth", "rootpw", "bindpw"):
             return is_distinctive(value) or (value.isdecimal() and len(value) > 5)
         return is_distinctive(value) and ("pass" in name.lower() or len(value) >= 12)
     if link != ":" or quoted:

@@ -97,7 +97,7 @@ RULES = (
     Rule(
         "HOST",
         "host|server|lookup |connect to |connection to ",
-        r"""(?:(?<!local)host(?:name)?["']?(?: ?[:=] ?| )|server(?:_?name)?["']?(?:=|: )|lookup """
+        r"""(?:(?<!local)(?<!auth-)host(?:name)?["']?(?: ?[:=] ?| )|server(?:_?name)?["']?(?:=|: )|lookup """
         r"""(?=\S+ on |\S+: no )"""
         rf"""|connect(?:ion)? to (?:host |server at )?)["']?{_HOST}""",
         "Could not resolve host: «db-primary»",
@@ -138,7 +138,10 @@ def _address(text: str, word_start: int, dot: int, end: int) -> Span | None:
         return None
     if not _PRIVATE.match(address):
         joined = lead.strip("-.0123456789") or re.match(r"[-+~][a-z]|\.[a-z]", following)
-        small = dot - start == 1 and re.match(r"-\d|\.\d", following)
+        small = dot - start == 1 and (
+            re.match(r"-\d|\.\d", following)
+            or (re.fullmatch(r"(?:\d\.){3}\d+", address) and following[:1] == ")")
+        )
         if joined or small or _VERSION_LEAD.search(text, max(start - 12, 0), start):
             return None
     elif text.endswith(("v", "==", "version "), 0, start):
@@ -153,6 +156,8 @@ def _domain(text: str, start: int, end: int, sure: bool) -> Span | None:
         mailbox := _MAILBOX_BACKWARDS.match(text[max(start - 65, 0) : start - 1][::-1])
     ):
         first = start - 1 - mailbox.end()
+        if lower in ("openssh.com", "libssh.org"):  # the name of an algorithm
+            return None
         login = text.startswith(("git@", "REDACTED_"), first) or text.startswith((":/", ":~", "'s"), end)
         if not (login or _LOGIN_LEAD.search(text, max(first - 80, 0), first)):
             return first, end, "EMAIL"

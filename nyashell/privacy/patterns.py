@@ -13,7 +13,7 @@ _QUOTED = (
 )
 # Up to a space, a closing quote or bracket, or the next pair of a query or connection string.
 _BARE = (
-    r"""["']?(?P<bare>(?![=>])(?:[^\s"'&;,<\\)}\]\u3000-\u303f\uff00-\uffef]|[&;,]"""
+    r"""["']?(?P<bare>(?![=>]|[{(\[]+\\?["'])(?:[^\s"'&;,<\\)}\]\u3000-\u303f\uff00-\uffef]|[&;,]"""
     r"""(?![\w.-]{1,40} ?\w{0,9}=|[\s"'&]|$)"""
     r"""|<(?!/)|\\(?![nr"\s])|(?<=[^\s=:])["'](?=\w)|[)}\]]{1,3}(?=[\w!@#$%^*+=?-])){3,4000})"""
 )
@@ -49,7 +49,8 @@ RULES = (
     Rule(
         "TOKEN",
         _VENDORS.lower(),
-        rf"(?:(?<![a-z\d])|(?<=\\n)|(?<=%3D))(?-i:{_VENDORS.replace('.', '[.]')})[\w.+=-]{{11,4000}}[\w=-]",
+        rf"(?:(?<![a-z\d])|(?<=\\n)|(?<=%3D))(?-i:{_VENDORS.replace('.', '[.]')})"
+        r"(?=[\w.-]{0,40}?(?:(?-i:[A-Z])|\d\w|[a-z]{16}))[\w.+=-]{11,4000}[\w=-]",
         "pushing with «ghp_" + "a1b2" * 9 + "» failed",
         _not_words,
     ),
@@ -92,7 +93,7 @@ RULES = (
     Rule(
         "TOKEN",
         "bearer",
-        r"bearer +([\w.~+/=-]{12,4000})",
+        r"bearer +([\w.~+/-]{12,4000}=*)",
         "sent Bearer «9f8e7d6c5b4a3f2e»",
         lambda found: is_distinctive(found[1]),
     ),
@@ -106,7 +107,7 @@ RULES = (
     Rule(
         "SECRET",
         named_secrets.TRIGGERS,
-        rf"""{_NAME}(?P<link>\\?["']?,?\s{{1,40}}(?:\d+ ?\| *)?\\?["']?value\\?["']?[ ]?[:=][ ]?|["'], ?"""
+        rf"""{_NAME}(?P<link>\\?["']?,?\s{{0,40}}(?:\d+ ?\| *)?\\?["']?value\\?["']?[ ]?[:=][ ]?|["'], ?"""
         rf"""(?=["'])"""
         rf"""|:[ ][|>]-?\r?\n[ ]{{1,40}}){_VALUE}""",
         "- name: DB_PASSWORD\n  value: «hunter22»",
@@ -120,9 +121,44 @@ RULES = (
         rf"""{_NAME}\\?["']?\]?(?P<link>[ \t]{{0,40}}+(?:=>|[:?]?=|:(?!:))[ \t]{{0,40}}+|>"""
         rf"""(?=[^<\n]{{3,400}}</)"""
         rf"""|[ ](?:is|was|to):?[ ]|[ \t]{{1,40}}+)"""
-        rf"""(?:(?<=:[ ])(?P<phrase>[a-z]+(?:[ ][a-z\d]+){{1,7}})(?=\r?\n|$)|{_VALUE})""",
+        rf"""(?:(?<=:[ ])(?P<phrase>[a-z]+(?:[ ][a-z\d]+){{1,7}})(?=\r?\n|$)"""
+        rf"""|(?<==)(?P<words>[a-z]+(?:[ ][a-z]+){{3,23}})(?=\r?\n|$)|{_VALUE})""",
         'DB_PASSWORD="«correct horse»"',
         accepts_pair,
+    ),
+    Rule(
+        "PASSWORD",
+        "password",
+        r"password[ '](?:[\w@.'-]{1,40} ){0,5}?(?:[\w@.'-]{1,40}:|is|to) "
+        r"['\"]?([^\s'\"]{6,100})['\"]?[ \t\r]*(?=\n|$)",
+        "A temporary password is generated for root@localhost: «k9!fjQ2-xw»",
+        lambda found: _real(found) and is_distinctive(found[1]) and "/" not in found[1],
+    ),
+    Rule(
+        "PASSWORD",
+        "auth|smbclient|lftp|sqlplus|snmp",
+        rf"""(?:auth(?:=|\()\(?["'][^"'\n]{{1,80}}["'], ?(?=["'])|smbclient """
+        rf"""(?:{_REST} )?-U ?[^\s%]{{1,80}}%"""
+        rf"|lftp (?:{_REST} )?-u [^\s,]{{1,80}},|snmp[a-z]+ (?:{_REST} )?(?-i:-[AXc]) ){_VALUE}"
+        r"|sqlplus (?:-\w )?\w{1,40}/([^\s@]{3,100})",
+        'get(url, auth=("admin", "«hunter22»"))',
+        _real,
+    ),
+    Rule(
+        "PASSWORD",
+        "7z|rar |openssl enc|rabbitmqctl|secret set",
+        rf"(?:(?:7z[ar]?|rar) (?:{_REST} )?(?-i:-p)|openssl enc (?:{_REST} )?-k "
+        rf"|rabbitmqctl (?:add_user|change_password) \S+ |secret set {_REST} (?:-b|--body"
+        rf"|--value)[ =]){_VALUE}",
+        "7z a -p«hunter22» backup.7z data",
+        _real,
+    ),
+    Rule("TOKEN", "?code=|&code=", r".code=([\w./%-]{16,2000})", "/callback?code=«4R6m87iTOv6InGlf»&state=1"),
+    Rule(
+        "TOKEN",
+        ":aa",
+        r"(?<=\d{8}):((?-i:AA)[\w-]{30,40})",  # a Telegram bot's
+        "1234567890:«AAabcdefghijklmnopqrstuvwxyz0123456»",
     ),
     Rule(
         "PASSWORD",
@@ -163,7 +199,7 @@ RULES = (
         r"""(?:"[^\s:"]{0,80}:([^"\n]{3,400})"|'[^\s:']{0,80}:([^'\n]{3,400})'"""
         r"""|[^\s:]{0,80}:(?!//)([^\s"']{3,400}))""",
         "curl -u admin:«hunter22» localhost",
-        lambda found: _real(found) and not re.search(r"(\b\w+):\1$|\d:\d+$", found[0]),  # not user:group
+        lambda found: _real(found) and not re.search(r"(\b\w+):\1$|\d:\d+$| \+%", found[0]),  # not user:group
     ),
     Rule(
         "PASSWORD",
@@ -187,6 +223,7 @@ RULES = (
     ),
 )
 _FINDER = Finder(RULES)
+_GO_DSN = re.compile(r"@(?:tcp|unix)\(")
 _LONG_WORD = re.compile(b"x" * 32 + b"x*")
 _NOT_SECRET_LEAD = re.compile(
     r"""(?i)(?:sha\d+|md5|h1|id(?:-2)?|etag|hash|digest|checksum|nonce|ssh-\w+|nistp\d+"""
@@ -198,6 +235,9 @@ _SYLLABLES = re.compile(r"[a-z]{4,}|[A-Z]{6,}|[\da-f]{8,}")
 
 def find_secrets(text: str) -> Iterator[Span]:
     yield from _FINDER.find(text)
+    for address in _GO_DSN.finditer(text):
+        if login := re.search(r"\w:([^\s:]+)$", before(address, 100)):
+            yield address.start() - len(login[1]), address.start(), "PASSWORD"
     for found in _LONG_WORD.finditer(outline(text, b"+/_-")):
         start, end = found.span()
         if _is_random(text[start:end]) and not _NOT_SECRET_LEAD.search(text, max(start - 16, 0), start):

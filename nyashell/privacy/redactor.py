@@ -7,7 +7,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from nyashell.privacy import placeholders
 from nyashell.privacy.named_secrets import is_distinctive, is_secret
@@ -35,7 +35,10 @@ class _Known:
         search, kinds = self._search
         if len(kinds) < len(self._kinds):
             known = self._kinds.copy()  # another thread may be adding to it
-            search, kinds = self._search = AhoCorasick(known, MatchKind.LeftmostLongest), list(known.values())
+            search, kinds = self._search = (
+                AhoCorasick(known, MatchKind.LeftmostLongest, False, Implementation.NoncontiguousNFA),
+                list(known.values()),
+            )
         for index, start, end in search.find_matches_as_indexes(text):
             edges = text[start - 1 : start] + text[end : end + 1]
             if not (self._whole_words and re.search("[A-Za-z0-9]", edges)):

@@ -4,6 +4,7 @@ import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
 
 
 @dataclass
@@ -12,9 +13,11 @@ class Reply:
     reasoning: str = ""
     calls: list = field(default_factory=list)  # (name, arguments as a dict or as raw text)
     status: int = 200
-    ending: str = "done"  # or "cut", "limit", "hang"
+    ending: str = "done"  # or "cut", "limit", "hang", "malformed", "error"
     hold: threading.Event | None = None  # nothing is sent until this is set
     piece: int = 7
+    headers: dict = field(default_factory=dict)
+    events: list | None = None  # sent as they are, in place of all the above
 
     def pieces(self, text):
         return [text[start : start + self.piece] for start in range(0, len(text), self.piece)]
@@ -58,13 +61,17 @@ def _strings(value):
 
 
 class Provider:
-    def __init__(self):
+    def __init__(self, tls=None):
+        self.models = []  # entries of the model list, which is served two to a page
+        self.listings = []
         self.replies = []  # each a Reply, or a function from the Request to one
         self.requests = []
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.provider = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def script(self, *replies):
@@ -79,6 +86,22 @@ class Provider:
 class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        provider = self.server.provider
+        provider.listings.append(
+            Request(self.path, {name.lower(): value for name, value in self.headers.items()}, {})
+        )
+        cursor = dict(parse_qsl(urlsplit(self.path).query)).get(
+            "after_id" if "anthropic-version" in self.headers else "after"
+        )
+        start = [entry["id"] for entry in provider.models].index(cursor) + 1 if cursor else 0
+        page = provider.models[start : start + 2]
+        more = {"has_more": True, "last_id": page[-1]["id"]} if provider.models[start + 2 :] else {}
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": page, **more}).encode())
+
     def do_POST(self):
         provider = self.server.provider
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -89,7 +112,9 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.hold:
             reply.hold.wait(30)
         self.send_response(reply.status)
-        self.send_header("Content-Type", "text/event-stream" if reply.status == 200 else "application/json")
+        kind = "text/event-stream" if reply.status == 200 else "application/json"
+        for name, value in ({"Content-Type": kind} | reply.headers).items():
+            self.send_header(name, value)
         self.end_headers()
         if reply.status != 200:
             self.wfile.write(json.dumps({"error": {"message": reply.text}}).encode())
@@ -97,9 +122,12 @@ class _Handler(BaseHTTPRequestHandler):
         events = {"completions": _chat, "responses": _responses, "messages": _messages}[
             self.path.split("/")[-1]
         ]
-        for event in events(reply):
+        failure = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+        for event in [*(reply.events or events(reply)), *[failure] * (reply.ending == "error")]:
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if reply.ending == "malformed":
+            self.wfile.write(b'event: message_delta\ndata: {"choices": [\n\n')
         if reply.ending == "hang":
             provider.closing.wait(60)
 
