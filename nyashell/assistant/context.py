@@ -34,6 +34,10 @@ class Context:
     async def variables(self) -> Mapping[str, str]:
         """Read afresh each time, so that an `export` just typed counts. The redactor learns from them."""
         variables = await queries.variables(self.shell) if self.shell else self._own_environment
+        if self.shell and self.shell.origin:
+            # A host's secrets are hidden too, but it has no say in keys or in where requests go.
+            self.redactor.learn_variables(variables)
+            variables = await queries.variables(self.shell.origin)
         self.gateway.variables = variables
         self.redactor.learn_variables(variables)
         with contextlib.suppress(SettingsError):  # whoever needs the settings reports this
