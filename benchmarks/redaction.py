@@ -23,8 +23,8 @@ KINDS = {
     ),
     "JSON service log": lambda: (
         f'{{"time":"2027-01-02T10:00:{pick.randrange(60):02}.123Z","level":"info",'
-        f'"request_id":"{identifier()}",'
-        f'"msg":"session refreshed","upstream":"api{pick.randrange(9)}.acme.internal","ms":{pick.randrange(900)}}}'
+        f'"request_id":"{identifier()}","msg":"session refreshed",'
+        f'"upstream":"api{pick.randrange(9)}.acme.internal","ms":{pick.randrange(900)}}}'
     ),
     "Access log, a new address on each line": lambda: (
         f'{address()} - - [02/Jan/2027:10:00:01 +0000] "GET /items/{pick.randrange(9999)} HTTP/1.1" '

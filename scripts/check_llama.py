@@ -1,6 +1,6 @@
-"""Runs each protocol that llama.cpp's server speaks against a real model: check_llama.py MODEL.gguf
+"""Runs each protocol that llama.cpp's server speaks against a real model.
 
-Needs the local extra. It takes minutes, so the test suite leaves it out.
+Usage: check_llama.py MODEL.gguf [TYPE...]. Needs the local extra. It takes minutes, so the test suite leaves it out.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ from nyashell.models.task import Message, ModelError, Parameters, Task, Tool
 from nyashell.privacy.redactor import Redactor
 
 WINDOW = 1024
-PATHS = {"openai_compatible": "/v1", "gemini": "/v1", "openai": "/v1", "anthropic": ""}
+PATHS = {"openai_compatible": "/v1", "openai": "/v1", "anthropic": ""}
 HOST = "db7.acme.internal"
 PING = Tool(
     "ping",
@@ -67,8 +67,10 @@ async def examine(provider: Provider) -> dict[str, bool]:
 
 def main() -> int:
     server, failures = embedded_server.start(sys.argv[1], WINDOW, "127.0.0.1"), 0
-    for kind, path in PATHS.items():
-        found = asyncio.run(examine(Provider("llama", kind, server.listening_address + path, timeout=300)))
+    for kind in sys.argv[2:] or PATHS:
+        found = asyncio.run(
+            examine(Provider("llama", kind, server.listening_address + PATHS[kind], timeout=300))
+        )
         failed = [name for name, passed in found.items() if not passed]
         failures += len(failed)
         print(

@@ -28,7 +28,7 @@ _HARMLESS = re.compile(
 # A variable's name or a file's path only says where the secret is, and diagnosis needs that.
 _POINTER = re.compile(
     r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*(?:\}|![rs]\}?)|<[\w -]*>?"
-    r"|\[[A-Za-z ]*\]?|`.*"
+    r"|[\[(][A-Za-z ]*[\])]?|`.*"
     r"|(?:~|\.{0,2}|\$\w+)(?:/[a-z_.][\w.-]*)+/?|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|gpg|pub|py|go|js)"
     r"|(?:Optional|Union|Annotated|list|dict)\[.*|[A-Za-z_][A-Za-z_.]*(?:\(\)?|[(\[][\"'].*|\([a-z_.]+"
     r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*"
@@ -67,7 +67,9 @@ def is_distinctive(value: str) -> bool:
 def is_secret(name: str, value: str) -> bool:
     level = secrecy(name)
     if level == "possible":
-        plain = bool(re.search(r"[ :]|[a-z]{3}/[a-z]{3}", value)) or value.isalpha()
+        plain = bool(re.search(r"[ :]|[a-z]{3}/[a-z]{3}", value)) or (
+            value.isalpha() and not re.search("[A-Z]{2}[a-z]+[A-Z]", value)
+        )
         return len(value) >= 16 and not plain and is_distinctive(value) and is_real(value)
     return level == "certain" and is_real(value)
 

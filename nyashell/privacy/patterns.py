@@ -153,6 +153,26 @@ RULES = (
         "7z a -p«hunter22» backup.7z data",
         _real,
     ),
+    Rule(
+        "SECRET",
+        "token|secret|credential|api key",
+        r"""[a-z ]{5,12}?(?:[\s"':={\[]{1,6}[a-z]{1,15}){1,3}(?<!id)(?<!name)(?<!hash)(?<!commit)(?<!sha)"""
+        r"""["']?[:=] ?["']?([a-z\d]{12,400})(?![\w./:-])""",
+        "new token created: «40b499302741495f9fd36eca»",
+        lambda found: is_distinctive(found[1]) and not re.fullmatch("(?:[A-Z]?[a-z]{2,}+)+", found[1]),
+    ),
+    Rule(
+        "PASSWORD",
+        " -p ",  # of any program, if the value is like no port, path or name
+        r" -p (?-i:(?=\S{0,64}[a-z])(?=\S{0,64}[A-Z])(?=\S{0,64}\d))"
+        r"""['"]?([^\s/.:='"]{8,64})['"]?(?!\S)""",
+        "mosquitto_sub -u dev -P «7x53rACDy7» -t a",
+        lambda found: (
+            _real(found)
+            and is_distinctive(found[1])
+            and not re.search(r"^(?:[A-Z][a-z]{2,}+){1,4}\d*$|\w[_-]\w{3}", found[1])
+        ),
+    ),
     Rule("TOKEN", "?code=|&code=", r".code=([\w./%-]{16,2000})", "/callback?code=«4R6m87iTOv6InGlf»&state=1"),
     Rule(
         "TOKEN",

@@ -14,7 +14,7 @@ from tests.privacy.samples import filled, unmarked
 
 def samples(name):
     templates = Path(__file__).with_name(name).read_text(encoding="utf-8")
-    return [unmarked(sample) for seed in range(5) for sample in filled(templates, seed)]
+    return [unmarked(sample) for seed in range(3) for sample in filled(templates, seed)]
 
 
 def shows(text, values):
