@@ -46,9 +46,17 @@ _PLACES = {
 
 
 def split_arguments(
-    words: Sequence[Word], valued: Container[str], *, bundles: bool = True, own_operands: int | None = None
+    words: Sequence[Word],
+    valued: Container[str],
+    *,
+    leading: Container[str] | None = None,
+    bundles: bool = True,
+    own_operands: int | None = None,
 ) -> Arguments:
-    """``valued`` names the flags that take a value. What follows ``own_operands`` operands is left whole."""
+    """``valued`` names the flags that take a value; before the first operand, ``leading`` does if given.
+
+    What follows ``own_operands`` operands is left whole.
+    """
     found = Arguments()
     flags_ended = after_flag = False
     index, count = 0, len(words)
@@ -70,8 +78,9 @@ def split_arguments(
             found.flags.add(text)
             flags_ended, after_flag = True, False
             continue
-        flag, value = _read_flag(word, valued, bundles, found.flags)
-        if value is None and flag in valued and index < count:
+        takes_value = valued if leading is None or found.texts else leading
+        flag, value = _read_flag(word, takes_value, bundles, found.flags)
+        if value is None and flag in takes_value and index < count:
             value, index = words[index], index + 1
         after_flag = value is None
         if value is not None:

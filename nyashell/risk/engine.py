@@ -29,7 +29,8 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]]*\])?\+?=")
 _STEERING = re.compile(
     r"(?:PATH|path|LD_\w+|DYLD_\w+|(?:BASH_)?ENV|PROMPT_COMMAND|PS[0-4]|\w*(?:EDITOR|ASKPASS)|VISUAL|BROWSER"
     r"|GIT_(?:SSH|EXTERNAL|EXEC|CONFIG|PROXY|TRACE)\w*|LESS(?:OPEN|CLOSE)|MANOPT|NODE_OPTIONS|PERL5\w+|RUBYOPT"
-    r"|PYTHON(?:PATH|STARTUP)|\w+_EXTERNAL_DIFF|RIPGREP_CONFIG_PATH|TAR_OPTIONS)\+?=|\w*PAGER=(?!(?:cat|less)?$)"
+    r"|PYTHON(?:PATH|STARTUP)|\w+_EXTERNAL_DIFF|RIPGREP_CONFIG_PATH|TAR_OPTIONS"
+    r"|(?i:(?:https?|all)_proxy)|NYASHELL_(?:SHELL|HOOKS)|XDG_CONFIG_HOME)\+?=|\w*PAGER=(?!(?:cat|less)?$)"
 )
 _VERSIONED = re.compile(
     r"(python|pypy|pip|ruby|perl|php|lua|gcc|clang|g\+\+)-?[\d.]+|(mkfs|fsck|newfs)[._][\w.]+"
@@ -38,6 +39,8 @@ _FETCHED = re.compile(r"""["'\s]*(?:[$<]\(|`)\s*(?:\S*/)?(?:curl|wget|fetch)\s""
 _SECRET_VARIABLE = re.compile(r"\$\{?\w*(?:TOKEN|SECRET|PASSWORD|_KEY)")
 #: After one of these, the present state says nothing about the cluster or the repository.
 _REDIRECTING = r"KUBECONFIG|HELM_\w+=|GIT_(?:DIR|WORK_TREE)|\b(?:use-context|set-context|kubectx|kubens)\b"
+#: fish wraps ls, cd and others in functions of its own, which do what those programs do.
+_SHIPPED_WITH_FISH = r"# Defined in (?:embedded:|/(?:usr|opt|nix)/(?:\S*/)?share/fish/)functions/"
 _ON_FILES = ("deleted", "changed")
 _TOO_DEEP = Verdict(Level.HIGH, "is nested too deeply to check", classified=False)
 _COMPUTED = unclassified("the program's name is computed")
@@ -180,6 +183,8 @@ class _Walk:
             for index in range(1, len(words)):
                 if _ASSIGNMENT.match(words[index].raw):
                     self._assignments(words[index : index + 1], 0)
+                    if words[index].raw.startswith(("DOCKER_HOST=", "KUBECONFIG=")):
+                        self.found.append(unclassified("changes where later commands are sent"))
                     scope.assign(words[index], certain=command.reach < Reach.BRANCH)
         if not (words := scope.expand(words)):
             return
@@ -214,6 +219,8 @@ class _Walk:
         """Whether its body tells all. If not, it may well wrap the program of the same name."""
         assert scope.definitions
         name, start, outer = words[0].text, len(self.found), scope.arguments
+        if re.match(_SHIPPED_WITH_FISH, scope.definitions.functions[name]) and self._rules.program(name):
+            return False
         self._open.append(name)
         self._in_function += 1
         scope.arguments = words[1:]
@@ -323,12 +330,14 @@ def _runs_download(program: Program, rest: Sequence[Word], words: Sequence[Word]
     return not rest or rest[0].text in ("-", "/dev/stdin") or "-s" in flags
 
 
-def _known_input(command: Command) -> str:
-    """Standard input, where the line spells it out."""
+def _known_input(command: Command) -> str | None:
+    """Standard input, as far as the line spells it out; None if it is the terminal."""
     source = command.upstream
-    if command.stdin is not None or not source or not source.words:
-        return command.stdin or ""
-    if source.words[0].text in ("echo", "printf"):
+    if command.stdin is not None:
+        return command.stdin
+    if not source:
+        return "" if any(not writes for writes, _ in command.redirects) else None
+    if source.words and source.words[0].text in ("echo", "printf"):
         texts = [word.text for word in source.words[1:] if word.text not in ("-n", "-e", "%s", "%s\\n")]
         return " ".join(texts).replace("\\n", "\n").replace("\\r", "")
     return (source.stdin or "") if [word.text for word in source.words] in (["cat"], ["cat", "-"]) else ""

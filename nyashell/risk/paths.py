@@ -12,7 +12,7 @@ _SINKS = frozenset(
 )
 _VITAL = re.compile(
     r"(?:/(?:s?bin|boot|dev|etc|home|lib(?:32|64)?|opt|proc|root|srv|sys|usr(?:/(?:s?bin|lib(?:64)?))?"
-    r"|var(?:/lib)?|Users|System|Library|Applications|(?:home|Users)/[^/]+)?|~[\w-]*|~/\.\.)(?:/\*+)*|(?:/\*+)+"
+    r"|var(?:/lib)?|Users|System|Library|Applications)?|~[\w-]*|~/\.\.)(?:/\*+)*|(?:/\*+)+"
 )
 _SYSTEM_FILE = re.compile(
     r"/etc/(?:passwd|g?shadow|group|sudoers|fstab|ld\.so\.preload)$|/boot/|/(?:usr/)?(?:s?bin|lib(?:64)?)/"
@@ -30,6 +30,11 @@ _SECRET = (
 _SECRET_HINT = re.compile(
     r"env|id_|key|shadow|secret|credential|kube|account|wireguard|rclone"
     r"|\.(?:ssh|gnupg|aws|p[ef1pg]|pypi|jks|kdbx|tf|n|my|vault|ht|s3|docker|yml)"
+)
+_STEERING = (
+    r"(?:^|/)(?:\.(?:bashrc|bash_\w+|profile|z(?:shrc|shenv|profile|login|logout)|inputrc|gitconfig|envrc)$"
+    r"|(?:\.ssh|\.git/(?:hooks|config)|\.kube|\.config/(?:nyashell|fish|git|systemd|autostart)"
+    r"|(?:share|Support)/nyashell|\.local/bin|etc/(?:profile|cron|sudoers)[\w.]*)(?:/|$))"
 )
 _MAX_PATH = 1024
 
@@ -62,6 +67,11 @@ def is_vital(path: str) -> bool:
 def is_system_file(path: str) -> bool:
     """One that the machine needs in order to boot or let anyone in."""
     return bool(_SYSTEM_FILE.match(path))
+
+
+def steers_programs(path: str) -> bool:
+    """Start-up files, hooks, and the settings of nyashell, git and ssh."""
+    return bool(re.search(_STEERING, path))
 
 
 def could_name_secret(text: str) -> bool:

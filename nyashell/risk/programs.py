@@ -15,6 +15,7 @@ from nyashell.risk.words import Word, literal
 
 READS_SECRET = Verdict(Level.LOW, "reads a file that may hold a secret", sensitive=True)
 _HELP = Verdict(Level.LOW, "prints help or a version")
+_STEERS = Verdict(Level.MEDIUM, "changes a file that decides what runs later", classified=False, writes=True)
 _FOUND = Word("{}", "{}", True, "{}")  # an argument that xargs or find supplies
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 
@@ -51,6 +52,10 @@ def rate(name: str, program: Program, call: Call) -> Iterator[Verdict | Inner]:
     yield from findings
     for rule, taken in rules:
         yield _verdict(name, program, call, rule, taken)
+    if rules and rules[0][0].writes:
+        operands = call.arguments.operands
+        if any(paths.steers_programs(paths.resolve(word.text, call.directory)) for word in operands):
+            yield _STEERS
     if not rules:
         yield unclassified(f"no rule covers this use of {name}")._replace(network=tool.network)
     for target in call.arguments.at(tool.outputs) if tool.outputs else ():
@@ -75,7 +80,9 @@ def write_verdict(target: Word, directory: str | None) -> Verdict | None:
     if path == "/proc/sysrq-trigger":
         return Verdict(Level.CRITICAL, "can restart or crash the machine at once", writes=True)
     if paths.is_system_file(path):
-        return Verdict(Level.HIGH, "overwrites a file that the system needs", destructive=True, writes=True)
+        return Verdict(Level.HIGH, "changes a file that the system needs", destructive=True, writes=True)
+    if paths.steers_programs(path):
+        return _STEERS
     if path.startswith(("/dev/tcp/", "/dev/udp/")):
         hosts = named_hosts((), [literal(path.split("/")[3])], ())
         return Verdict(Level.MEDIUM, "sends data over the network", network=True, hosts=hosts)
@@ -173,8 +180,7 @@ def _look_inside(name: str, program: Program, rule: Rule, call: Call) -> list[Ve
     rest: Sequence[Word] = ()
     texts = [word.text for word in call.arguments.values_of(rule.inner_flags)]
     if not texts and rule.inner_at is not None:
-        valued, bundles = program.valued.union(rule.valued_flags), not program.tool.whole_flags
-        rest = split_arguments(call.words, valued, bundles=bundles, own_operands=rule.inner_at).rest
+        rest = program.split(call.words, rule.inner_at, rule.valued_flags).rest
     if rest and rule.inner == "command":
         return [Inner(rest, elsewhere=rule.elsewhere)]
     if rest and rule.inner == "xargs":
@@ -192,14 +198,15 @@ def _look_inside(name: str, program: Program, rule: Rule, call: Call) -> list[Ve
         return None
     if rule.inner in ("command", "script", "shell"):
         return [Inner(script=text, elsewhere=rule.elsewhere) for text in texts]
-    if rule.inner in ("sed", "awk") and re.fullmatch(r"\$\{?\w+\}?|\$\(.*\)|`.*`", texts[0], re.DOTALL):
-        return [unclassified(f"the {rule.inner} script is computed")]
+    computed = {word.text for word in call.words if word.computed}
+    if any(text in computed and re.fullmatch(r"(?s)\$\{?\w+\}?|\$\(.*\)|`.*`", text) for text in texts):
+        return [unclassified(f"what {name} is told to do is computed")]
     findings = languages.read(rule.inner, (";\n" if rule.inner == "sql" else "\n").join(texts))
     return [Inner(script=found) if isinstance(found, str) else found for found in findings if found]
 
 
 def _with_piped_arguments(words: Sequence[Word], call: Call) -> list[Word]:
-    piped = [literal(text) for text in call.input.split()] or [_FOUND]
+    piped = [literal(text) for text in (call.input or "").split()] or [_FOUND]
     marks = [word.text for word in call.arguments.values_of(("-I", "-J", "--replace"))]
     if not marks and call.arguments.flags.isdisjoint(("-i", "--replace")):
         return [*words, *piped]

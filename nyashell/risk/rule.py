@@ -63,7 +63,7 @@ class Call(NamedTuple):
 
     words: Sequence[Word]  # after its name
     arguments: Arguments
-    input: str  # standard input, where the line spells it out
+    input: str | None  # standard input, as far as the line spells it out; None if it is the terminal
     directory: str | None
     verbs: Choice  # every word that one of its rules has after **
 
@@ -83,6 +83,7 @@ class Rule:
     unless_flags: Sequence[str] = ()
     only_flags: Sequence[str] = ()
     operand: str = ""  # some operand is this kind of path
+    fed: bool = False  # something is piped or redirected in
     min_operands: int = 0
     max_operands: int | None = None
     text: str = ""  # a regular expression, sought in the arguments, one a line, and in known input
@@ -136,6 +137,7 @@ class Rule:
             or (self.and_flags and flags.isdisjoint(self.and_flags))
             or (self.unless_flags and not flags.isdisjoint(self.unless_flags))
             or (self.only_flags and not all("=" in flag for flag in flags.difference(self.only_flags)))
+            or (self.fed and call.input is None)
             or count < self.min_operands
             or (self.max_operands is not None and count > self.max_operands)
         ):
@@ -147,7 +149,7 @@ class Rule:
         if taken is None or (self.operand and not self._names_path(call)):
             return None
         if self.text or self.unless_text:
-            text = "\n".join([*(word.text for word in call.words), call.input])
+            text = "\n".join([*(word.text for word in call.words), call.input or ""])
             if not re.search(self.text, text) or (self.unless_text and re.search(self.unless_text, text)):
                 return None
         return taken
@@ -190,6 +192,7 @@ class Tool:
     names: Sequence[str]
     rule: Sequence[Rule] = ()
     valued_flags: Sequence[str] = ()
+    leading_flags: Sequence[str] = ()  # these take a value only before the first operand
     whole_flags: bool = False  # -name is one flag, the same as --name
     abbreviates: bool = False  # --rec means --recursive
     own_operands: int | None = None  # later words belong to the command or script that it runs

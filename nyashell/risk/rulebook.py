@@ -30,11 +30,17 @@ class Program:
             for option in entry.split()[1].split("|")
         )
 
-    def call(self, words: Sequence[Word], known_input: str, directory: str | None) -> Call:
-        tool = self.tool
-        arguments = split_arguments(
-            words, self.valued, bundles=not tool.whole_flags, own_operands=tool.own_operands
+    def split(self, words: Sequence[Word], own_operands: int | None, more: Sequence[str] = ()) -> Arguments:
+        """``more`` are further flags that take a value."""
+        tool, valued = self.tool, self.valued.union(more) if more else self.valued
+        leading = valued.union(tool.leading_flags) if tool.leading_flags else None
+        return split_arguments(
+            words, valued, leading=leading, bundles=not tool.whole_flags, own_operands=own_operands
         )
+
+    def call(self, words: Sequence[Word], known_input: str | None, directory: str | None) -> Call:
+        tool = self.tool
+        arguments = self.split(words, tool.own_operands)
         if tool.abbreviates:
             self._complete_flags(arguments)
         for index, text in enumerate(arguments.texts if tool.nouns else ()):

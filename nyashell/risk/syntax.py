@@ -6,6 +6,7 @@ ${...} or a here-document is read again on its own.
 """
 
 import re
+import time
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -15,6 +16,8 @@ from tree_sitter import Language, Node, Parser
 from nyashell.risk.words import Word, unquote
 
 _LANGUAGE = Language(tree_sitter_bash.language())
+_CHUNK = 8192
+_PARSING_TIME, _TIME_PER_BYTE = 0.1, 5e-6  # seconds of CPU, several times what good text needs
 _MISLEADING = re.compile(rb"\\[ \t\w]|(?P<kept>\\.|\$\$)|\$(?=[\w\s])|(?<=\s)=[=~](?=\s)", re.DOTALL)
 _BACKQUOTED = re.compile(r"\\.|`((?:\\.|[^`\\])*+)`", re.DOTALL)
 _SUBSTITUTION = re.compile(r"\\.|(\$\(|`|[<>]\()", re.DOTALL)
@@ -62,11 +65,11 @@ class Script:
 
 def parse(text: str) -> Script:
     source = text.encode(errors="replace")
-    root = _tree(source)
     reader = _Reader(source)
-    reader.visit(root)
+    if root := _tree(source):
+        reader.visit(root)
     script = reader.script
-    if root.has_error or not script.understood or "\0" in text:
+    if not root or root.has_error or not script.understood or "\0" in text:
         script.understood = False
         script.commands += _read_roughly(text)
     return script
@@ -76,10 +79,12 @@ def is_plainly_finished(text: str) -> bool:
     """True only where there is no need to ask the shell whether another line must follow."""
     if "<<" in text or text.endswith("\\"):
         return False
-    return not _tree(text.encode(errors="replace")).has_error
+    root = _tree(text.encode(errors="replace"))
+    return bool(root and not root.has_error)
 
 
-def _tree(source: bytes) -> Node:
+def _tree(source: bytes) -> Node | None:
+    """None if the parser gave up: its recovery from many errors takes quadratic time."""
     tests = b"[[" in source
 
     def mask(found: re.Match[bytes]) -> bytes:
@@ -88,8 +93,18 @@ def _tree(source: bytes) -> Node:
             return found[0]
         return b"!=" if found[0][:1] == b"=" else b"_" * len(found[0])
 
-    # A parser each time: long lines are read in a thread.
-    return Parser(_LANGUAGE).parse(_MISLEADING.sub(mask, source)).root_node
+    masked = _MISLEADING.sub(mask, source)
+    parser = Parser(_LANGUAGE)  # one each time: long lines are read in a thread
+    if len(masked) <= _CHUNK:
+        return parser.parse(masked).root_node
+    limit = time.thread_time() + _PARSING_TIME + _TIME_PER_BYTE * len(masked)
+    try:
+        return parser.parse(
+            lambda offset, _: masked[offset : offset + _CHUNK],
+            progress_callback=lambda *_: time.thread_time() > limit,
+        ).root_node
+    except ValueError:
+        return None
 
 
 def _read_roughly(text: str) -> list[Command]:

@@ -75,7 +75,8 @@ def test_functions_ask_only_for_what_this_call_runs():
 
 def test_functions_that_multiply_end_quickly_and_ask_nothing():
     functions = {f"f{n}": f"f{n} () {{ {f'f{n + 1};' * 20} }}" for n in range(30)}
-    assert live("f0", functions=functions)[::2][:2] == (Level.MEDIUM, False)
+    verdict = live("f0", functions=functions)
+    assert (verdict.level, verdict.classified) == (Level.MEDIUM, False)
 
 
 @pytest.mark.parametrize(
@@ -208,3 +209,10 @@ def test_the_alternative_is_the_whole_line(text, alternative):
 )
 def test_what_always_can_cover(text, approvals):
     assert assess(text).approvals == approvals
+
+
+def test_fishs_own_wrappers_count_as_the_programs_they_wrap():
+    body = "functions/ls.fish @ line 1\nfunction ls; $chosen $argv; end"
+    places = ["/usr/share/fish/", "embedded:", "/data/me/.config/fish/"]
+    verdicts = [live("ls", dialect="fish", functions={"ls": f"# Defined in {at}{body}"}) for at in places]
+    assert [verdict.classified for verdict in verdicts] == [True, True, False]

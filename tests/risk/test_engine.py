@@ -60,3 +60,24 @@ def test_any_text_gets_a_verdict(text):
 )
 def test_danger_is_found_wherever_it_stands(harmless, separator, frame):
     assert assess(separator.join([*harmless, frame.format("rm -rf build")])).level is Level.HIGH
+
+
+def test_text_that_stalls_the_parser_is_still_read_roughly():
+    verdict = assess("for a (" * 30_000 + "; rm -rf build")
+    assert (verdict.level, verdict.classified) == (Level.HIGH, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "echo a >> ~/.bashrc",
+        "sed -i s/a/b/ ~/.config/nyashell/config.toml",
+        "cp a .git/hooks/pre-commit",
+        "git config core.pager ./a",
+        "export HTTPS_PROXY=a",
+        "export DOCKER_HOST=a",
+    ],
+)
+def test_changing_what_runs_later_is_never_classified(text):
+    verdict = assess(text)
+    assert (verdict.level, verdict.classified) == (Level.MEDIUM, False)

@@ -15,11 +15,11 @@ def _address(name: str) -> str:
 
 
 _COMMAND = re.compile(
-    rf"[\s;]*+(?:{_address('a')}(?:\s*,\s*{_address('b')})?)?[\s!]*+(?:"
+    rf"[\s;]*+\Z|[\s;]*+(?:{_address('a')}(?:\s*,\s*{_address('b')})?)?[\s!]*+(?:"
     rf"s(?P<s>[^\\\n]){_up_to('s')}(?:\\.|(?!(?P=s)).)*+(?P=s)(?P<flags>[gpiImMe\d]*)(?P<saves>\s*w[^\n]*)?"
     rf"|y(?P<y>[^\\\n])(?:(?:\\.|(?!(?P=y)).)*+(?P=y)){{2}}"
     r"|(?P<write>[wW][^\n]*)|e(?P<execute>[^\n]*)|[aic](?:\\.|[^\n])*+|[rR#][^\n]*|[:btT][^\n;]*"
-    r"|[qQl]\s*\d*|[{}=dDgGhHnNpPxzF]|\Z)",
+    r"|[qQl]\s*\d*|[{}=dDgGhHnNpPxzF])",
     re.DOTALL,
 )
 _TO_TERMINAL = re.compile(r"\s*[wW]\s*/dev/(?:stdout|stderr|null)\s*")

@@ -37,6 +37,7 @@ _LOSING = re.compile(
     r"|^do\b.*\b(?:drop|truncate)\b|^insert overwrite|\bpg_drop_replication_slot\b"
 )
 _ROW_CHANGE = re.compile(r"(?:^|[()] ?|\banalyze )(delete|update|insert|merge)\b(?! ?\()")
+_CALL = re.compile(r"(?<!with )(?<!recursive )(?<! as )\b(\w++) ?\(")
 _EVERY_ROW = re.compile(r"\bwhere (?:true|1|1 ?= ?1)$")
 _PURE_CALL = re.compile(
     r"select|from|where|and|or|not|in|exists|any|all|as|on|join|using|over|filter|values|by|when|then|else|case"
@@ -84,7 +85,7 @@ def _statement(statement: str) -> Verdict:
             return Verdict(Level.HIGH, f"{verbs[-1][1]}s every row of a table", destructive=True, safer=safer)
         return Verdict(Level.MEDIUM, f"{verbs[-1][1]}s rows", destructive=True)
     if _READING.match(statement) and not changes and not re.search(r"\binto\b", statement):
-        calls = [] if statement.startswith(("pragma", "show")) else re.findall(r"\b(\w++) ?\(", statement)
+        calls = [] if statement.startswith(("pragma", "show")) else _CALL.findall(statement)
         if unknown := next((name for name in calls if not _PURE_CALL.fullmatch(name)), None):
             return unclassified(f"calls the database function {unknown[:40]}")
         return Verdict(Level.LOW, "only reads from a database")
