@@ -10,6 +10,7 @@ from nyashell.remote.errors import RemoteError
 from nyashell.remote.pool import POOL
 from nyashell.sessions.registry import SessionError, SessionRecord, find_session, live_sessions
 from nyashell.shell.live import LiveShell
+from nyashell.tools.pane_target import PaneTarget
 from nyashell.tools.shell_target import ShellTarget
 from nyashell.tools.target import Target, TargetError
 
@@ -23,7 +24,7 @@ async def find_target(
     config = settings.ssh.config
     try:
         if session := find_session(name):
-            return session
+            return PaneTarget(session) if session.pane else session
         if hosts.is_configured(name, config) or hosts.is_address(name):
             connection = await POOL.connect(name, config)
             module = await asyncio.to_thread(importlib.import_module, _REMOTE)
