@@ -45,12 +45,18 @@ class Pty:
             while text not in seen:
                 if not select.select([self.child.child_fd], [], [], 60)[0]:
                     raise TimeoutError(f"no {text!r} after {seen!r}")
-                seen = seen[-64:] + os.read(self.child.child_fd, 1 << 20)
+                seen = seen[-64:] + self._read()
             seen = seen.partition(text)[2]
 
     def settle(self, quiet: float = 0.02) -> None:
         while select.select([self.child.child_fd], [], [], quiet)[0]:
-            os.read(self.child.child_fd, 1 << 20)
+            self._read()
+
+    def _read(self) -> bytes:
+        data = os.read(self.child.child_fd, 1 << 20)
+        if b"\x1b[6n" in data:  # an editor would otherwise wait to learn where the cursor is
+            self.send(b"\x1b[1;1R")
+        return data
 
     def time(self, keys: bytes, *texts: bytes) -> float:
         start = time.perf_counter()
