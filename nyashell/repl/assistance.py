@@ -10,7 +10,7 @@ from nyashell.config.loading import SettingsError
 from nyashell.config.settings import Policy
 from nyashell.repl.attendant import Attendant
 from nyashell.repl.colon import Prompt, UsageError
-from nyashell.repl.colon.attend import SET_ASIDE
+from nyashell.repl.colon.attend import set_aside
 from nyashell.repl.editor import Editor
 from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.lines import Claim, Draft
@@ -54,15 +54,15 @@ class Assistance:
         return next(map(Level.named, levels), None)
 
     async def stop_runs(self) -> None:
-        while SET_ASIDE:
-            await SET_ASIDE.pop().abandon()
+        while waiting := set_aside(self.prompt):
+            await waiting.pop().abandon()
 
     async def _run(self, request: RunRequest) -> None:
         prompt = self.prompt
         attendant = Attendant(prompt.shell, prompt.keyboard, prompt.editor, self.view, patient=True)
         await attendant.attend(run_agent(self.context, request, attendant, self.view))
         if attendant.is_set_aside:
-            SET_ASIDE.append(attendant)
+            set_aside(prompt).append(attendant)
 
 
 def _parse_run(text: str) -> RunRequest:

@@ -168,6 +168,7 @@ class Attendant(User):
 
     async def _let_typing_pass(self) -> None:
         """What was being typed as a question appeared is no answer to it."""
+        self._stray += await self._late_password()
         self._clear_the_way()
         while keys := await self._keyboard.read(BURST_GAP):
             if b"\x03" in keys:
@@ -200,7 +201,7 @@ class Attendant(User):
                 keys += more
                 self._password_due_until = time.monotonic() + _LATE_PASSWORD
         self._password_due_until = 0.0
-        return keys
+        return b"" if keys.startswith(b"?") and b" " not in keys else keys  # or it would pass for a question
 
     def _say(self, text: str) -> None:
         self._screen.print("  " + self._screen.paint(text, "dim"))

@@ -36,6 +36,7 @@ class ShellTarget(LocalFiles):
         """Start afresh from where the user's shell is now."""
         self.directory = self.shell.state.directory
         self._scope = StepScope(directory=self.directory)
+        self._dialect = self.shell.state.dialect.name
 
     @property
     def is_local(self) -> bool:
@@ -61,6 +62,8 @@ class ShellTarget(LocalFiles):
         return await judge(self.shell, command, self.directory)
 
     async def run(self, execution: Execution) -> None:
+        if self._dialect != self.shell.state.dialect.name:
+            raise TargetError(f"it was not run, because the shell is no longer {self._dialect}")
         await self._return_to_start()
         try:
             if execution.background or has_leftovers(self.shell):

@@ -43,6 +43,7 @@ class Supervision:
         self._fresh = False
         self._full_screen = False
         self._takes_keys = False
+        self._surely_waiting = False
         self._secret_keys = b""
         self.unsent = b""
         self.wants_secret = False
@@ -91,13 +92,14 @@ class Supervision:
             self._look()
             self.type(b"")
             passed = time.monotonic() - before
-            waited = 0.0 if self.prompt is None else waited + passed
+            waited = waited + passed if self.prompt is not None and self._surely_waiting else 0.0
             if self.prompt is None or not self._user.present:
                 spent += passed
             if not self._user.present and waited > min(_HOPELESS_AFTER[not self.prompt], limit / 2):
                 return Outcome("failed", "stopped: it waited for input, and nobody could answer")
             if spent > limit:
-                return Outcome("timed out", f"stopped after {limit:g}s")
+                cause = "" if self.prompt is None else "; it seemed to wait for input"
+                return Outcome("timed out", f"stopped after {limit:g}s{cause}")
             if (self._fresh or prompt != self.prompt) and not (self._full_screen and self._user.present):
                 self._fresh = False
                 on_change()
@@ -112,7 +114,9 @@ class Supervision:
         hidden = state.canonical and not state.echo
         # A program that polls is not seen reading, but it has changed the terminal's mode to ask.
         menu = not state.canonical and (asks or any("?" in line for line in lines[-12:]))
-        waiting = state.reading or hidden or menu or self._full_screen or (state.reading is None and asks)
+        # Only this is reason to stop a command early: under sudo, a progress bar can look like a menu.
+        self._surely_waiting = bool(state.reading or hidden or self._full_screen)
+        waiting = self._surely_waiting or menu or (state.reading is None and asks)
         self.prompt = self._scrubbed(unfinished) if waiting else None
         self._takes_keys = bool(waiting or not state.canonical or _QUESTION.search(last))
         self.wants_secret = self._takes_keys and (hidden or bool(_SECRET_PROMPT.search(unfinished)))

@@ -8,7 +8,7 @@ from nyashell.assistant.plan import Checklist
 from nyashell.assistant.verification import Taken, check_claim
 from nyashell.tools.catalogue import Finish, ToolError, UpdatePlan
 from nyashell.tools.outcome import Outcome
-from tests.support.home import require
+from tests.support.home import NYASHELL, require
 from tests.support.provider import finish
 from tests.support.runs import AUTO, call, results, start_run, step
 
@@ -147,7 +147,17 @@ def test_each_call_names_one_of_the_targets_and_asks_on_its_terminal(home, provi
     assert "other is not one of your targets" in unknown
 
 
-def test_a_script_gets_events_and_nothing_runs_that_needs_approval(home, provider, keep):
+def test_json_on_a_terminal_still_shows_what_is_approved(home, provider):
+    provider.script(step("touch made"), finish())
+    terminal = home.spawn("/bin/sh", "-c", f"{NYASHELL} run --json go >events")
+    terminal.answer("y")
+    assert terminal.wait_for_exit() == 0
+    assert "$ touch made\n  needs approval" in terminal.text
+    assert json.loads((home.path / "events").read_text().splitlines()[-1])["event"] == "done"
+    assert (home.path / "made").exists()
+
+
+def test_a_script_gets_events_and_nothing_runs_that_needs_approval(home, shell, provider, keep):
     provider.script(
         step("echo hi"), call("ask_user", questions=[{"question": "May I?"}]), step("rm -rf keep"), finish()
     )

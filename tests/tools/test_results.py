@@ -151,3 +151,8 @@ def test_the_audit_log_holds_decisions_and_no_content(home, bench):
     assert "marker" not in (home.data / "audit.jsonl").read_text()
     assert (home.data / "audit.jsonl").stat().st_mode & 0o777 == 0o600
     assert len(home.cli("audit", "--last", "1").stdout.splitlines()) == 2
+
+
+def test_a_quiet_progress_bar_is_not_taken_for_a_question(home, bench):
+    home.stub("installer", "stty -icanon; printf 'Progress: [20%%]'; sleep 1.6; stty icanon")
+    assert bench.step("installer", background=True).state == "completed"
