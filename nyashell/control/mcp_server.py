@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import json
 import os
 import re
@@ -19,7 +20,8 @@ from nyashell.control.secrets import teach
 from nyashell.privacy.redactor import Redactor
 from nyashell.sessions.registry import SessionRecord, enclosing_session, live_sessions, project_of
 from nyashell.tools import audit
-from nyashell.tools.catalogue import SHARED_TOOLS, RunCommand, ToolError, describe, validate
+from nyashell.tools.abilities import Ability, abilities
+from nyashell.tools.catalogue import SHARED_TOOLS, Catalogue, RunCommand, ToolError, describe, validate
 from nyashell.tools.gate import Gate
 from nyashell.tools.other_session import Caller, OtherSession
 from nyashell.tools.target import Target
@@ -42,7 +44,7 @@ async def serve(names: Sequence[str], settings: Settings) -> None:
             "nyashell",
             version=__version__,
             instructions=_INSTRUCTIONS,
-            on_list_tools=_list_tools,
+            on_list_tools=functools.partial(_list_tools, client.tools),
             on_call_tool=client.call_tool,
         )
         async with stdio_server() as (incoming, outgoing):
@@ -51,10 +53,13 @@ async def serve(names: Sequence[str], settings: Settings) -> None:
         await client.close()
 
 
-async def _list_tools(context: ServerRequestContext[Any], params: Any) -> types.ListToolsResult:
+async def _list_tools(
+    offered: Catalogue, context: ServerRequestContext[Any], params: Any
+) -> types.ListToolsResult:
     tools = []
-    for arguments in SHARED_TOOLS.values():
-        tool, hints = describe(arguments), types.ToolAnnotations(read_only_hint=arguments is not RunCommand)
+    for arguments in offered.values():
+        acts = issubclass(arguments, RunCommand | Ability)
+        tool, hints = describe(arguments), types.ToolAnnotations(read_only_hint=not acts)
         tools.append(
             types.Tool(
                 name=tool.name, description=tool.description, input_schema=tool.parameters, annotations=hints
@@ -68,6 +73,7 @@ class _Client:
         own = enclosing_session(os.getpid())
         self._settings = settings
         self._project = own.project if own else project_of(os.getcwd())
+        self.tools = dict(SHARED_TOOLS)
         self._named: dict[str, Target | OtherSession] = {}
         self._named_sessions: list[SessionRecord] = []
         self._sessions: dict[str, OtherSession] = {}
@@ -79,6 +85,8 @@ class _Client:
         self._gate = Gate(Caller("mcp"), self._scope, settings, redactor, user, lambda event: None)
 
     async def open(self, names: Sequence[str]) -> None:
+        if not names:
+            self.tools |= abilities(self._settings)
         for name in dict.fromkeys(names):
             found = await find_target(name, self._settings, self._redactor)
             if isinstance(found, SessionRecord):
@@ -94,9 +102,9 @@ class _Client:
         )
         gate.caller = Caller(f"mcp:{name or 'client'}", project=None if self._named else self._project)
         try:
-            arguments = validate(SHARED_TOOLS, params.name, json.dumps(params.arguments or {}))
+            arguments = validate(self.tools, params.name, json.dumps(params.arguments or {}))
         except ToolError as error:
-            tool = params.name if params.name in SHARED_TOOLS else "unknown"
+            tool = params.name if params.name in self.tools else "unknown"
             gate.record(audit.Entry(gate.caller.name, tool, decision="invalid", outcome="failed"))
             return _result(f"Error: {error}", failed=True)
         # A task of its own: the SDK cancels again at every await, which would cut a clean-up short.
@@ -106,7 +114,7 @@ class _Client:
         finally:
             calling.cancel()
         failed = outcome.state != "completed"
-        plain = not failed and not isinstance(arguments, RunCommand)
+        plain = not failed and not isinstance(arguments, RunCommand | Ability)
         return _result(outcome.text if plain else outcome.report("The call"), failed=failed)
 
     async def close(self) -> None:
@@ -115,7 +123,9 @@ class _Client:
                 await target.close()
 
     def _in_project(self) -> list[SessionRecord]:
-        return [record for record in live_sessions() if self._project and record.project == self._project]
+        """Not background panes, where nobody would see a question; check_pane reads those."""
+        found = [record for record in live_sessions() if self._project and record.project == self._project]
+        return [record for record in found if not record.pane] or found
 
     def _scope(self) -> dict[str, Target | OtherSession]:
         if self._named:

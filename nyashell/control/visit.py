@@ -16,6 +16,7 @@ from nyashell.control.secrets import teach
 from nyashell.events import Emit
 from nyashell.panes.service import own
 from nyashell.sessions.registry import SessionError, project_of
+from nyashell.tools.abilities import abilities
 from nyashell.tools.approval import NobodyToAskError, User
 from nyashell.tools.catalogue import SHARED_TOOLS, ToolError, validate
 from nyashell.tools.gate import Gate
@@ -68,7 +69,8 @@ class Visit:
         if gate.caller.is_mcp:  # a connection can last for days, while the user moves about
             self._target.forget()
         await self._learn_secrets()
-        return (await gate.call_unpaged(validate(SHARED_TOOLS, tool, arguments), *step))._asdict()
+        tools = SHARED_TOOLS if tool in SHARED_TOOLS else abilities(load_settings())
+        return (await gate.call_unpaged(validate(tools, tool, arguments), *step))._asdict()
 
     async def _ask(self, caller: str, request: dict[str, Any]) -> Any:
         """Lends the terminal to a gate that has none, such as that of an MCP server for an SSH host."""
@@ -100,10 +102,14 @@ class Visit:
         return self._gate[1]
 
     async def _learn_secrets(self) -> None:
-        if not self._target.is_busy:
+        asking: asyncio.Future[Any] | None = None
+        while not self._target.is_busy:  # the user may start a command before the question is sent
+            asking = asking or asyncio.ensure_future(self._context.variables())
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._context.variables(), _QUERY_PATIENCE)
+                await asyncio.wait_for(asyncio.shield(asking), _QUERY_PATIENCE)
                 return
+        if asking:
+            asking.cancel()
         # A busy shell answers no question, but what it runs has its exports.
         for process in psutil.Process(os.getppid()).children(recursive=True):
             with contextlib.suppress(psutil.Error):

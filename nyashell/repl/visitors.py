@@ -12,7 +12,7 @@ from nyashell.repl.attendant import Attendant
 from nyashell.repl.host import Host
 from nyashell.repl.run_view import RunView
 from nyashell.repl.view import EventView
-from nyashell.tools.approval import NobodyToAskError
+from nyashell.tools.approval import Decision, NobodyToAskError, Request
 from nyashell.tools.outcome import NotRunError
 
 T = TypeVar("T")
@@ -42,6 +42,16 @@ class _Visited(Attendant, Guest):
         elif isinstance(event, Step) and (self._holding or (self._introduced and event.is_over)):
             self._introduced = not event.is_over
             self._editor.above(lambda: self._steps(event))
+
+    async def approve(self, request: Request) -> Decision:
+        """A pane that nobody is viewing tells the user that a question waits."""
+        for listener in self._host.guard.on_question:
+            listener(True)
+        try:
+            return await super().approve(request)
+        finally:
+            for listener in self._host.guard.on_question:
+                listener(False)
 
     async def with_terminal(self, work: Callable[[], Awaitable[T]]) -> T:
         results: list[T] = []

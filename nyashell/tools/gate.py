@@ -147,6 +147,9 @@ class Gate:
 
     async def _dispatch(self, call: _Call, arguments: Arguments) -> Outcome:
         if isinstance(arguments, Ability):
+            first = self._choose(next(iter(self._scope()), ""))
+            if self.caller.is_mcp and isinstance(first, OtherSession):  # an MCP server has no shell
+                return await self._forward(call, first, arguments)
             return await self._perform(call, arguments)
         if not isinstance(arguments, Targeted):
             call.entry.decision = "allowed"
@@ -178,7 +181,7 @@ class Gate:
         if self._scope().get(target.name) is not target:
             raise NotRunError("blocked by policy", f"{target.name} is no longer one of your targets")
 
-    async def _forward(self, call: _Call, session: OtherSession, arguments: Targeted) -> Outcome:
+    async def _forward(self, call: _Call, session: OtherSession, arguments: Arguments) -> Outcome:
         call.show(replace(call.step, detail=f"any question appears in {session.name}"))
         call.audited_elsewhere = True
         try:
@@ -209,8 +212,8 @@ class Gate:
             judge = functools.partial(ability.judge, target)
             proposal = Proposal(action, None, judge, target.directory, identity, ability.editable)
             call.step = replace(call.step, command=action)
-            action, shown, verdict = cleared = await self.consent.for_command(
-                proposal, call.entry, call.announce
+            action, shown, verdict = cleared = await self._user.with_terminal(
+                lambda: self.consent.for_command(proposal, call.entry, call.announce)
             )
             call.step, changes = replace(call.step, command=shown, level=str(verdict.level)), cleared.changes
         else:

@@ -65,7 +65,7 @@ def test_a_client_works_through_the_gate_on_the_sessions_terminal(home, project)
 
     async def scenario():
         async with connect(home, project) as client:
-            assert [tool.name for tool in (await client.session.list_tools()).tools] == [
+            assert [tool.name for tool in (await client.session.list_tools()).tools][:8] == [
                 *("get_environment", "get_session", "run_command", "recent_output"),
                 *("list_directory", "stat_path", "read_text", "read_output_page"),
             ]
