@@ -193,11 +193,11 @@ class ShellProtocol:
 
     def _without_tokens(self, keys: bytes) -> bytes:
         tokens, self._tokens = self._tokens, []
+        broken = [token for token in tokens[:-1] if token not in keys]
         for token in tokens:
-            if token in keys:
-                keys = keys.replace(token, b"", 1)
-            elif token is not tokens[-1]:  # a fence that Ctrl-C ended has swallowed the start of it
-                keys = keys[max(size for size in range(len(token)) if token.endswith(keys[:size])) :]
+            keys = keys.replace(token, b"", 1)
+        for token in broken:  # a fence that Ctrl-C ended has swallowed the start of it
+            keys = keys[max(size for size in range(len(token)) if token.endswith(keys[:size])) :]
         return keys
 
     def _is_new_prompt(self) -> bool:

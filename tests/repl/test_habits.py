@@ -118,6 +118,15 @@ def test_completions_defined_in_the_rc_are_offered(home, shell):
     terminal.wait_for_last_line("1$ demo alpha")
 
 
+def test_a_name_that_is_not_utf8_completes(home, shell):
+    home.write(os.fsdecode(b"caf\xe9.txt"), "found\n")
+    terminal = home.start()
+    terminal.send("cat caf\t")
+    terminal.wait_for("txt")
+    terminal.send("\r")
+    terminal.wait_for("\nfound\n")
+
+
 def test_abbreviations_expand_before_the_guard_sees_them(home, keep):
     home.use_shell("fish")
     home.add_to_rc("abbr -a e 'echo said'; abbr -a wipe 'rm -rf keep'; abbr -a one two; abbr -a two wipe")

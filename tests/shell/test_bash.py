@@ -75,5 +75,3 @@ def test_unfinished_lines_continue_in_the_editor(home):
     terminal.send("for n in 1 2; do\recho n$n \\\rend\rdone\rcat <<E\rbody\rE\r")
     terminal.wait_for_last_line("3$")
     assert terminal.lines[4:] == ["n1 end", "n2 end", "2$ cat <<E", "body", "E", "body", "3$"]
-
-

@@ -73,6 +73,18 @@ def test_lost_hooks_are_announced_and_keys_still_pass(home, line, notice):
     terminal.wait_for("\nstill\n")
 
 
+def test_a_long_command_raises_no_alarm(home, shell):
+    assert home.start().run("sleep 1.6") == []
+
+
+def test_a_deleted_directory_does_no_harm(home, shell):
+    terminal = home.start()
+    terminal.run("mkdir gone; cd gone; rmdir ../gone")
+    assert terminal.run("echo here")[-1] == "here"
+    terminal.run("cd")
+    assert terminal.run("pwd") == [str(home.path)]
+
+
 def test_a_shell_that_stops_answering_is_brought_back(home, keep):
     home.use_shell("zsh")
     home.add_to_rc("TRAPUSR1() { bindkey -d; : >~/dropped }")
