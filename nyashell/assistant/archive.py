@@ -44,14 +44,6 @@ class Archive:
     def call(self, function: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._worker.submit(function, *arguments))
 
-    def observe(self, event: Event) -> None:
-        if isinstance(event, Started):
-            self._only = Recording(self)
-        self._only.observe(event)
-
-    def save(self, conversation_id: str, session: str, message: StoredMessage) -> None:
-        self._only.save(conversation_id, session, message)
-
     def append(self, conversation_id: str, session: str, message: StoredMessage) -> None:
         masked = message._replace(text=self.mask(message.text), context=self.mask(message.context))
         self.call(self._write, (conversation_id, session, masked)).add_done_callback(self._check)

@@ -83,7 +83,11 @@ def test_tab_completes_mentions(home):
     home.write("logs/my app.log", "")
     terminal = home.start()
     terminal.run("true")
-    terminal.send("? @1\t@lo\t\t")
+    terminal.send("? @1\t")
+    terminal.wait_until(lambda: terminal.screen.cursor.x == len("2$ ? @1 "), "the completed number")
+    terminal.send("@lo\t")
+    terminal.wait_for_last_line("2$ ? @1 @./logs/")
+    terminal.send("\t")
     terminal.wait_for_last_line(r"2$ ? @1 @./logs/my\ app.log")
 
 

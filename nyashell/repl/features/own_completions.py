@@ -34,9 +34,9 @@ def install(host: Host) -> None:
 async def _mentions(host: Host, typed: str) -> list[str]:
     numbers = [str(block.number) for block in reversed(host.shell.blocks.recent)]
     names = [number for number in numbers if number.startswith(typed)][:_BLOCKS]
-    names += [
-        record.name for record in await asyncio.to_thread(other_sessions) if record.name.startswith(typed)
-    ]
+    if not (names and typed) and "/" not in typed:
+        sessions = await asyncio.to_thread(other_sessions)
+        names += [record.name for record in sessions if record.name.startswith(typed)]
     if names or not typed:
         return [*(f"{name} " for name in names), *["./"] * (not typed)]
     return await asyncio.to_thread(_paths, host.shell.state.directory, typed)
