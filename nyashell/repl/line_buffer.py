@@ -24,11 +24,13 @@ class LineBuffer(Buffer):
         self._recent = history
 
     def search_in(self, history: Sequence[str]) -> None:
-        document = self.document
+        """The entry on show, if one is, stays on show."""
+        lines, cursor = self._working_lines, self.cursor_position
+        back = len(lines) - 1 - self.working_index
         # A list, because reaching into the middle of the stock deque is slow.
-        self._working_lines = [*history, document.text]  # type: ignore[assignment]
-        self.working_index = len(history)
-        self.cursor_position = document.cursor_position
+        self._working_lines = [*history, lines[-1]]  # type: ignore[assignment]
+        self.working_index = max(len(history) - back, 0)
+        self.cursor_position = cursor
 
     def _suggest(self: Buffer) -> None:
         assert isinstance(self, LineBuffer)

@@ -1,7 +1,10 @@
 """What Up and Ctrl-R offer: a copy of the shell's own history, and this session's questions."""
 
-from prompt_toolkit.filters import has_focus, vi_navigation_mode
-from prompt_toolkit.key_binding import KeyPressEvent
+import asyncio
+
+from prompt_toolkit.filters import Condition, has_focus, is_searching, vi_navigation_mode
+from prompt_toolkit.key_binding import KeyPress, KeyPressEvent
+from prompt_toolkit.keys import Keys
 from prompt_toolkit.search import SearchDirection, start_search
 
 from nyashell.repl.editor import Editor
@@ -13,16 +16,32 @@ _SEARCHED_ENTRIES = 1_000_000
 
 
 def bind_search(editor: Editor, recall: "Recall") -> None:
-    async def search() -> None:
-        editor.buffer.search_in(await recall.everything())
-        start_search(direction=SearchDirection.BACKWARD)
+    """Ctrl-R opens at once on the recent entries, and widens when the rest has come."""
+    loading: list[asyncio.Task[None]] = []
+
+    async def widen() -> None:
+        entries, buffer = await recall.everything(), editor.buffer
+        if is_searching() and len(entries) > len(recall.entries):
+            buffer.search_in(entries)
+            editor.app.invalidate()
+
+    async def enter_when_loaded() -> None:
+        await asyncio.wait(loading)
         editor.input.resume()
-        editor.app.invalidate()
+        editor.app.key_processor.feed(KeyPress(Keys.Enter, "\r"))
+        editor.app.key_processor.process_keys()
 
     @editor.keys.add("c-r", filter=has_focus(editor.buffer) & ~vi_navigation_mode)
     def search_history(event: KeyPressEvent) -> None:
+        start_search(direction=SearchDirection.BACKWARD)
+        loading[:] = [editor.app.create_background_task(widen())]
+
+    @editor.keys.add(
+        "enter", filter=is_searching & Condition(lambda: not all(task.done() for task in loading))
+    )
+    def wait_for_the_rest(event: KeyPressEvent) -> None:
         editor.input.pause()
-        editor.app.create_background_task(search())
+        editor.app.create_background_task(enter_when_loaded())
 
 
 class Recall:

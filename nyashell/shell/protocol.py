@@ -99,6 +99,11 @@ class ShellProtocol:
         """Relay plainly until the hooks are heard from again."""
         self.phase, self.plain_reason, self._capturing, self._fenced = Phase.RUNNING, reason, "", False
 
+    def nudge(self) -> bytes:
+        """Keys that bring on a fence which Ctrl-C has cut off. One that is only late swallows them."""
+        overdue = self.phase is Phase.PROMPTING and not self._fenced and not self._tokens
+        return (self.dialect.accept_key + b"\0") * overdue
+
     def take_outgoing(self) -> bytes:
         data, self._outgoing = self._outgoing, b""
         return data
@@ -162,7 +167,7 @@ class ShellProtocol:
                 self.status, self.history_number = int(status), int(history_number)
                 self.directory, self.vi_mode = os.fsdecode(directory), mode == b"vi"
                 self.latest_entry = "".join(self.dialect.parse_history(os.fsdecode(entry)))
-                self.plain_reason = ""
+                self.plain_reason, self._fenced = "", False
             case "prompts", (left, right):
                 self.prompt, self.right_prompt, self.continuing = left, right, False
             case "aliases", fields:
@@ -198,7 +203,7 @@ class ShellProtocol:
             keys = keys.replace(token, b"", 1)
         for token in broken:  # a fence that Ctrl-C ended has swallowed the start of it
             keys = keys[max(size for size in range(len(token)) if token.endswith(keys[:size])) :]
-        return keys
+        return keys.replace(self.dialect.accept_key, b"")
 
     def _is_new_prompt(self) -> bool:
         if self.phase in _EDITOR_PHASES:

@@ -16,6 +16,8 @@ async def watch_hooks(shell: LiveShell) -> None:
     while True:
         await shell.until_busy()
         await asyncio.sleep(_INTERVAL)
+        if time.monotonic() - shell.last_heard > _INTERVAL:
+            shell.transport.write(shell.state.nudge())
         reason = "" if shell.state.plain_reason else _trouble(shell)
         if reason and reason == suspected:
             shell.give_up(reason)

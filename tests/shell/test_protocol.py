@@ -21,6 +21,18 @@ def test_no_piece_of_an_interrupted_fences_token_is_taken_for_keys(swallowed):
     assert protocol.take_typeahead() == b""
 
 
+def test_an_overdue_fence_is_nudged_and_the_nudge_is_not_taken_for_keys():
+    protocol = ShellProtocol(dialect_for("fish"), NONCE.decode())
+    assert protocol.nudge() == b""
+    protocol.feed(mark(b"done", b"0\0/\0000\0emacs\0"))
+    nudge = protocol.nudge()
+    assert nudge.endswith(b"\0")
+    protocol.feed(mark(b"fence", b"1"))
+    assert protocol.nudge() == b""
+    protocol.feed(mark(b"typed", (b"ls" + nudge + protocol.take_outgoing()).replace(b"\0", b"")))
+    assert protocol.take_typeahead() == b"ls"
+
+
 @pytest.mark.parametrize(
     "stream",
     [b"job\r\necho hi\r\r\n", b"echo hi\rjob\r\n\r\n", b"echo hi\r\r\njob\r\n"],
