@@ -64,8 +64,8 @@ def test_the_agent_acts_on_the_host(home, web1, provider):
     provider.script(command("echo $remote"), Reply(calls=[("read_text", {"path": "notes"})]), finish())
     terminal = connect(home)
     terminal.send("!agent look\r")
-    terminal.answer("y")
-    terminal.wait_for_last_line("101$")
+    terminal.answer("y", "on web1? [y/N")
+    terminal.wait_for_prompt()
     assert "│ yes" in terminal.text
     assert "kept remotely" in provider.requests[2].text
 

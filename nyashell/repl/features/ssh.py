@@ -36,6 +36,8 @@ def install(host: Host) -> None:
             return mention.start(2), await _paths(name, typed, "") if name in await _hosts(name) else []
         if host.shell.host and re.match(r"(?:\.\.?|~)?/", typed):
             return mention.start(2), await _paths(host.shell.host, typed, host.shell.state.directory)
+        if typed.isdecimal() or "/" in typed:  # a block or a path need not wait for the settings to load
+            return None
         found = [f"@{name}:" for name in await _hosts(typed)]
         if not found:
             return None
