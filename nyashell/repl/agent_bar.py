@@ -1,4 +1,4 @@
-"""The project's other agents at the prompt: the toolbar, notifications, and going to the next one."""
+"""The project's agents at the prompt: the toolbar, notifications, and going to the next one."""
 
 import asyncio
 import contextlib
@@ -11,6 +11,7 @@ from nyashell.panes.service import own
 from nyashell.repl.host import Host
 from nyashell.repl.screen import visible
 from nyashell.repl.waiting import OTHERS_WAITING
+from nyashell.sessions.registry import SessionError, find_session
 
 _REASON_LENGTH = 160
 _RECHECK_SECONDS = 2.0
@@ -32,7 +33,8 @@ class AgentBar:
         key(lambda _: host.start(self._on_key()))
 
     async def changed(self, _: int, urgent: dict[str, Any] | None) -> None:
-        if urgent and own.record and urgent["agent_id"] != (own.pane or own.record.name):
+        is_own = urgent and own.record and urgent["agent_id"] == (own.pane or own.record.name)
+        if urgent and (self._host.editor.app.is_running or not is_own):
             self._notify(urgent)
         self._host.start(self.refresh())  # the caller hangs up at once, which cancels this call
 
@@ -51,9 +53,8 @@ class AgentBar:
         self._host.editor.show_toolbar(" · ".join(active) + "   Alt-A or :attend" * self._waiting)
 
     async def go_to(self, agent: dict[str, Any], *, borrow: bool = False) -> None:
-        from nyashell.panes.calls import tell
+        from nyashell.panes.calls import call
         from nyashell.repl.pane_view import show
-        from nyashell.sessions.registry import find_session
 
         self._visited = agent["agent_id"]
         if not (session := find_session(agent["agent_id"])):
@@ -61,15 +62,18 @@ class AgentBar:
         elif session.pane:
             await show(self._host, session, borrow=borrow)
         else:
-            self._host.notice(f"{_headline(agent)}; it is in your terminal {session.name}")
+            self._host.notice(f"{_headline(agent)}; that is a terminal of yours, not a pane")
             if agent["state"] == "done":
-                tell(session, "agent.clear")
+                await asyncio.to_thread(call, session, "agent.clear")
 
     async def _attend(self, *, borrow: bool = False) -> bool:
         from nyashell.panes.agents.roster import next_after
 
         if agent := next_after(await asyncio.to_thread(_others), self._visited):
-            await self.go_to(agent, borrow=borrow)
+            try:
+                await self.go_to(agent, borrow=borrow)
+            except SessionError as error:
+                self._host.notice(str(error))
         return bool(agent)
 
     async def _on_key(self) -> None:
@@ -97,7 +101,7 @@ def _others() -> list[dict[str, Any]]:
 
     if not (record := own.record):
         return []
-    return [agent for agent in roster(scope_of(record)) if agent["agent_id"] != (record.pane or record.name)]
+    return [agent for agent in roster(scope_of(record)) if agent["agent_id"] != record.pane]
 
 
 def _headline(agent: dict[str, Any]) -> str:

@@ -114,3 +114,14 @@ def test_automation_can_be_switched_off(user, home):
     home.configure("[automation]\nenabled = false")
     for words in (["start", "claude"], ["list"], ["report", "done"], ["history"]):
         assert "automation.enabled" in user.agent(*words, status=1)
+
+
+def test_a_report_from_an_ordinary_session_shows_until_it_is_attended(user):
+    user.agent("report", "done", "--message", "built\x1b]0;x\a")
+    user.wait_for_toolbar("done   Alt-A")
+    user.terminal.send(":agents\r")
+    user.terminal.wait_for("built\\x1b]0;x")
+    user.terminal.send(":attend\r")
+    user.terminal.wait_for("is ready for review")
+    user.terminal.wait_for_prompt()
+    assert user.call("+agent", "list")[1] == user.call("+agent", "next")[1] == []

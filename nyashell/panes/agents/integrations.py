@@ -9,6 +9,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import appdirs
+
 from nyashell.config import paths
 from nyashell.panes.agents import hook_settings, jsonc
 from nyashell.panes.agents.files import write_record, write_whole
@@ -51,7 +53,7 @@ class Plan:
                     self._change(path, after)
         if kind.hooks_file or kind.plugin:
             with self._checking(self._launcher):
-                if _read(self._launcher) != (script := _template("hook.sh", shlex.quote(sys.executable))):
+                if _read(self._launcher) != (script := _template("hook.sh", _hook_command())):
                     self._change(self._launcher, script)
 
     def uninstall(self, kind: Kind) -> None:
@@ -159,6 +161,13 @@ def state_of(kind: Kind) -> tuple[str, list[str]]:
     if not missing.changes:
         return "installed", []
     return "outdated" if plan_for([kind], installing=False).changes else "not installed", []
+
+
+def _hook_command() -> str:
+    """With the folders named here, Python can skip its own search for them."""
+    folders = [str(Path(__file__).parents[3]), str(Path(appdirs.__file__).parent)]
+    code = f"import sys; sys.path += {folders!a}; from {__package__}.hook import main; main()"
+    return shlex.join([sys.executable, "-I", "-S", "-c", code])
 
 
 def _template(name: str, program: str = "") -> str:

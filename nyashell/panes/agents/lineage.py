@@ -41,7 +41,7 @@ def find_agent(session: int) -> Origin | None:
     """The outermost agent that has the session's terminal."""
     with contextlib.suppress(psutil.Error):
         for process in psutil.Process(session).children(recursive=True):
-            if (kind := _kind_of(process)) and is_running(process) and not is_stopped(process):
+            if (kind := _kind_of(process)) and not is_stopped(process) and process.terminal():
                 return Origin(process, kind)
     return None
 

@@ -19,7 +19,7 @@ from nyashell.panes.agents.roster import Described, roster
 from nyashell.panes.scope import Scope
 from nyashell.sessions.registry import SessionError, live_sessions
 
-_CHECK_SECONDS = 20
+_CHECK_SECONDS = 60
 
 
 def open_in(scope: Scope) -> dict[str, Described]:

@@ -41,6 +41,7 @@ class Agent:
         self.directory = directory
         self.process: psutil.Process | None = None
         self.ended = False
+        self.left_behind = False  # the shell has come back to its prompt since
         self.evidence = Evidence()
         self.conversation: history.Conversation | None = None
 
@@ -98,6 +99,8 @@ class Tracker:
             raise AgentError("an agent reports only for its own session")
         if origin.nested:
             raise AgentError("a sub-agent reports to the agent that started it")
+        if (holder := self._recognised()) and holder.process != origin.process:
+            raise AgentError("this session's status is that of the coding agent that runs in it")
         message = self._mask(message)
         steps = tuple(Subtask(self.line(title), stage) for title, stage in subtasks[:MAX_SUBTASKS])
         reason = (message or "it needs you") if state == "blocked" else ""
@@ -150,7 +153,7 @@ class Tracker:
 
     def look(self) -> None:
         """For an agent that has not spoken."""
-        unknown = self.shell.wants_keys and not (self.agent and self.agent.is_running)
+        unknown = self.shell.wants_keys and not self._recognised()
         if unknown and (origin := lineage.find_agent(self.record.pid)):
             self._adopt(origin)
         self.update()
@@ -162,8 +165,11 @@ class Tracker:
         return "\n".join(block.output.last_lines(screens.TAIL_LINES)) if block else ""
 
     def command_ended(self) -> None:
-        if self.agent and not self.agent.process:  # it never started, or was gone before it was seen
-            self.agent.ended = True
+        if agent := self.agent:
+            if agent.left_behind and agent.evidence.status.state != "done":
+                self.agent = None
+            # With no process, it never started, or was gone before it was seen.
+            agent.ended = agent.left_behind = not agent.is_running
         self.update()
         self._changed.set()
 
@@ -183,6 +189,11 @@ class Tracker:
             self._timer.cancel()
         if self.agent and not self.agent.ended:
             self._timer = asyncio.get_running_loop().call_later(_TICK_SECONDS, self.look)
+
+    def _recognised(self) -> Agent | None:
+        agent = self.agent
+        awake = agent and agent.process and agent.is_running and not lineage.is_stopped(agent.process)
+        return agent if agent and agent.kind and awake else None
 
     def _adopt(self, origin: lineage.Origin) -> Agent:
         agent = self.agent
@@ -205,7 +216,8 @@ class Tracker:
             agent.ended, evidence.reported = True, None
         was_done = self._shown and self._shown["state"] == "done"
         # Keys in a pane may be another agent's. In the user's own terminal they are the only sign of life.
-        if own.focused if own.pane else was_done and self._last_key_time() > self._since:
+        typed_at = was_done and agent.kind and self.shell.wants_keys and self._last_key_time() > self._since
+        if own.focused if own.pane else typed_at:
             evidence.view()
         if evidence.status.state != "done" or not was_done:
             self._since = time.monotonic()

@@ -2,7 +2,7 @@
 # Written by `nyashell integrations install`. Coding agents call this with an event on stdin.
 # It stays silent and succeeds whatever becomes of nyashell: agents read output and status as decisions.
 hook() {
-    PROGRAM -I -c 'from nyashell.panes.agents.hook import main; main()' "$1" >/dev/null 2>&1
+    PROGRAM "$1" >/dev/null 2>&1
 }
 if [ "$1" = status-line ]; then
     input=$(cat)
