@@ -1,6 +1,7 @@
 """Runs each protocol that llama.cpp's server speaks against a real model.
 
-Usage: check_llama.py MODEL.gguf [TYPE...]. Needs the local extra. It takes minutes, so the test suite leaves it out.
+Usage: check_llama.py MODEL.gguf [TYPE...]. Needs the local extra.
+It takes minutes, so the test suite leaves it out.
 """
 
 import asyncio

@@ -58,7 +58,7 @@ class Task:
     tools: Sequence[Tool] = ()
     scene: str = "general"
     parameters: Parameters = Parameters()  # the model's own settings fill the gaps
-    metadata: Mapping[str, str] = field(default_factory=dict)  # for adapters; not sent
+    metadata: Mapping[str, str] = field(default_factory=dict)  # for adapters to use as they see fit
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,10 @@ class Rule(NamedTuple):
 
 class Finder:
     def __init__(self, rules: Sequence[Rule]) -> None:
-        by_trigger: dict[str, list[tuple[re.Pattern[str], Rule]]] = {}
+        by_trigger: dict[str, list[Rule]] = {}
         for rule in rules:
-            expression = re.compile(rule.expression, re.ASCII | re.IGNORECASE)
             for trigger in rule.triggers.split("|"):
-                by_trigger.setdefault(trigger, []).append((expression, rule))
+                by_trigger.setdefault(trigger, []).append(rule)
         self._triggers = AhoCorasick(by_trigger)
         self._rules = list(by_trigger.values())
 
@@ -33,12 +32,18 @@ class Finder:
         for index, position, _ in self._triggers.find_matches_as_indexes(lowered(text), overlapping=True):
             if taken_from <= position < taken_to:
                 continue
-            for expression, rule in self._rules[index]:
-                found = expression.match(text, position)
+            for rule in self._rules[index]:
+                found = _compiled(rule.expression).match(text, position)
                 if found and (not rule.accepts or rule.accepts(found)):
                     taken_from, taken_to = found.span(found.lastindex or 0)
                     yield taken_from, taken_to, rule.kind
                     break
+
+
+@functools.cache
+def _compiled(expression: str) -> re.Pattern[str]:
+    """Only when first triggered: compiling them all would delay the first question."""
+    return re.compile(expression, re.ASCII | re.IGNORECASE)
 
 
 def lowered(text: str) -> str:
