@@ -9,7 +9,6 @@ def stored(home):
 
 
 def placeholder(request, kind):
-    """The last of its kind; the prompt holds an example."""
     return f"REDACTED_{kind}_" + request.text.rpartition(f"REDACTED_{kind}_")[2][:6]
 
 

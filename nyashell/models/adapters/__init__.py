@@ -1,5 +1,6 @@
 """One module for each wire protocol. Each imports its SDK, so none is loaded until needed."""
 
+import gc
 import importlib
 from typing import Any, NamedTuple, Protocol
 
@@ -38,12 +39,16 @@ class Adapter(Protocol):
 
 
 def create_adapter(provider: Provider) -> Adapter:
+    gc.disable()  # an SDK's import makes little garbage, and collecting meanwhile stalls the keyboard
     try:
         adapter: Adapter = _factory(provider)(provider)
     except SettingsError:
         raise
     except Exception as error:  # a broken install, or a proxy that is wrong
         raise ModelError(f"cannot set up the connection: {error}") from None
+    finally:
+        gc.freeze()
+        gc.enable()
     return adapter
 
 
