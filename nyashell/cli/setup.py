@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from nyashell.cli import integrations
 from nyashell.cli.choosing import choose, confirm, read_line
 from nyashell.cli.models import open_gateway
 from nyashell.cli.status import CommandError, Status
@@ -36,6 +37,8 @@ def main(arguments: argparse.Namespace) -> int:
     except ModelError as error:
         raise CommandError(visible(str(error))) from None
     print(visible(f"The default model is {changes[('default_model',)]}; saved in {paths.config_file()}."))
+    if not arguments.file:
+        integrations.offer(confirm)
     print("Try it with `nyashell models check`, or type `? hello` in nyashell.")
     return Status.DONE
 

@@ -22,7 +22,7 @@ _POSSIBLE = re.compile(
 _HARMLESS = re.compile(
     r"(?:_(?:file|path|dir|name|ref|type|url|uri|endpoint|arn|sock|user|username|host|at|version|fingerprint)"
     r"|(?<!session)(?<!secret)_id"
-    r"|(?:public|pub|primary|foreign|cache|partition|sort|routing|idempotency|object|host|gpg)_?key"
+    r"|(?:public|pub|primary|foreign|cache|partition|sort|idempotency|object|host|gpg)_?key"
     r"|(?:page|next|continuation)_token)$"
 )
 # A variable's name or a file's path only says where the secret is, and diagnosis needs that.
