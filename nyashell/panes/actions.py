@@ -98,7 +98,7 @@ def send(pane: SessionRecord, text: str = "", keys: Sequence[str] = (), *, prose
 
 
 def focus(scope: Scope, pane: SessionRecord) -> str:
-    """Says when the user sees it: "now", or "at the next prompt" if their terminal is in use."""
+    """Says when the user sees it: now, or later if their terminal is in use."""
     if not (scope.session and scope.session.pane) and _has_the_terminal():
         import subprocess
 
@@ -106,6 +106,7 @@ def focus(scope: Scope, pane: SessionRecord) -> str:
 
         if subprocess.call(tmux.viewer_command(pane)):
             raise SessionError(f"tmux could not show {pane.name}")
+        os.write(1, tmux.ERASE_FAREWELL)
         return "now"
     return ask_to_show(scope, pane)
 

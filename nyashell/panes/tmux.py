@@ -9,6 +9,8 @@ from nyashell.panes.scope import short_id
 from nyashell.panes.service import NO_TMUX_SERVER
 from nyashell.sessions.registry import SessionError, SessionRecord, private_root
 
+#: Takes away the line that tmux prints as a viewer leaves.
+ERASE_FAREWELL = b"\r\x1b[A\x1b[K"
 _SIZE = ("-x", "120", "-y", "40")
 _PATIENCE = 10.0
 

@@ -157,7 +157,8 @@ class PaneService:
         """tmux sends a signal whenever a viewer comes or goes."""
         changed, record = asyncio.Event(), self._record
         asyncio.get_running_loop().add_signal_handler(signal.SIGURG, changed.set)
-        naming = ("set-option", "-t", tmux.target(record.pane), "@interface", str(os.getpid()))
+        setting = ("set-option", "-t", tmux.target(record.pane))
+        naming = (*setting, "@interface", str(os.getpid()), ";", *setting, "--", "@name", record.name)
         with contextlib.suppress(SessionError):  # the pane is closing
             await asyncio.to_thread(tmux.run, record.home, *naming)
             while True:

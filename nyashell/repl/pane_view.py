@@ -1,6 +1,7 @@
 """Puts a pane on the user's terminal until they leave it."""
 
 import asyncio
+import os
 
 from nyashell.panes import actions, tmux
 from nyashell.panes.scope import Scope
@@ -26,6 +27,7 @@ async def view(keyboard: Keyboard, pane: SessionRecord) -> None:
             raise
     if failed:
         raise SessionError(f"tmux could not show {pane.name}")
+    os.write(1, tmux.ERASE_FAREWELL)
 
 
 async def view_one_that_asks(keyboard: Keyboard, scope: Scope) -> bool:
@@ -48,9 +50,10 @@ async def show_soon(host: Host, pane: SessionRecord) -> str:
     """For a program that has no terminal to show it on. Says when the user will see it."""
 
     async def show_latest() -> None:
+        typing = host.editor.is_open and host.editor.buffer.text
         async with host.borrow_terminal():
             latest, _queued[:] = _queued[-1], []
-            if host.editor.buffer.text or host.keyboard.pending:  # their next keys must not land elsewhere
+            if typing or host.keyboard.pending:  # their next keys must not land elsewhere
                 host.notice(f"to view {latest.name}, type :panes {latest.name}")
             elif await asyncio.to_thread(tmux.is_open, latest.home, latest.pane):
                 await view(host.keyboard, latest)
@@ -63,7 +66,9 @@ async def show_soon(host: Host, pane: SessionRecord) -> str:
     _queued.append(pane)
     if len(_queued) == 1:
         host.start(show_latest())
-    return "now" if host.editor.is_open and not host.editor.buffer.text else "at the next prompt"
+    if not host.editor.is_open:
+        return "at the next prompt"
+    return "when they choose" if host.editor.buffer.text else "now"
 
 
 def _move_viewers(pane: SessionRecord) -> None:

@@ -147,6 +147,17 @@ def test_a_pane_can_be_viewed_from_inside_the_users_own_tmux(pane_home):
         pane_home.spawn(*own, "kill-server").wait_for_exit()
 
 
+def test_focus_waits_for_the_prompt_of_a_terminal_that_is_in_use(user):
+    pane = user.split("--name", "dev")
+    user.terminal.send(f"nyashell +pane focus --pane {pane} >shown\r")
+    user.terminal.wait_for("Ctrl-] goes back")
+    assert "at the next prompt" in (user.folder / "shown").read_text()
+    user.terminal.send("\x1d")
+    user.terminal.wait_until(lambda: b"detached" in user.terminal.raw)
+    user.terminal.send("echo back-$((6*7))\r")
+    user.terminal.wait_for("back-42")
+
+
 def test_a_waiter_hears_when_the_pane_ends(user):
     pane = user.split()
     waiting = Job(user, f"nyashell +pane wait --task {user.run(pane, 'sleep 60')}")

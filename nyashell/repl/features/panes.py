@@ -42,7 +42,7 @@ class _Member:
             show=self._show,
             notice=self._notice,
         )
-        NOTICES.add("notice")
+        NOTICES.update(("notice", "describe"))
         OTHERS_WAITING.append(self._attend)
         host.shell.after_block.append(self._finished)
         host.before_prompt.append(self._at_prompt)
