@@ -14,7 +14,7 @@ from rig import NYASHELL, PROMPT, Pty, scratch_environment
 from nyashell.panes.publishing import publish
 from nyashell.panes.scope import caller_scope
 
-ROUNDS = 15
+ROUNDS = 9
 
 
 def pane(*words: str) -> dict:

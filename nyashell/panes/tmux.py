@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Sequence
 
 from nyashell.panes.scope import short_id
@@ -83,6 +82,8 @@ def open_in_users_tmux(pane: SessionRecord) -> bool:
 
 
 def _run(argv: list[str], environment: dict[str, str]) -> str:
+    import subprocess  # most +pane calls only need to know that tmux is there
+
     try:
         done = subprocess.run(
             argv, env=environment, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE

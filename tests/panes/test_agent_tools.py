@@ -1,5 +1,5 @@
 from tests.panes.user import User
-from tests.support.provider import Reply, finish
+from tests.support.provider import Reply, command, finish
 
 
 def tool_call(name, **arguments):
@@ -35,3 +35,13 @@ def test_the_agent_starts_a_server_through_its_gate_and_leaves_it_running(provid
     )
     user.terminal.run("!agent --policy auto stop it")
     assert "exit 130" in results(provider)[-3] and "no panes" in results(provider)[-1]
+
+
+def test_a_pane_is_a_target_whose_questions_come_to_the_user(provider, pane_home):
+    user = User(pane_home, "app")
+    pane = user.split("--name", "build", "--env", "WHERE=in-the-pane")
+    provider.script(command("echo $WHERE"), finish())
+    user.terminal.send(f"!agent --target {pane} look\r")
+    user.terminal.answer("y")
+    user.terminal.wait_for_prompt()
+    assert results(provider)[0].endswith("in-the-pane")
