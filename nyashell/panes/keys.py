@@ -28,7 +28,19 @@ _KEYS = {
 }
 STOPPING = ("\x03", "\x04")
 _SHELLS = re.compile(r"(ba|da|a|z|k|mk|c|tc|fi|xon|pw|elvi)?sh|nu")
-_GATEWAYS = ("ssh", "mosh-client", "telnet", "tmux", "screen", "zellij", "script", "nyashell")
+_GATEWAYS = (
+    "su",
+    "sudo",
+    "doas",
+    "ssh",
+    "mosh-client",
+    "telnet",
+    "tmux",
+    "screen",
+    "zellij",
+    "script",
+    "nyashell",
+)
 _INTO_CONTAINER = re.compile(r"(docker|podman|nerdctl|kubectl|oc|lxc|incus) .* (\S*/)?(ba|a|z|fi)?sh( -\w+)*")
 _ASKS_FOR_SECRET = re.compile(r"(password|passphrase|passcode|\bpin)\b[^:]*: *$", re.IGNORECASE)
 
