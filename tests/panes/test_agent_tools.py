@@ -1,3 +1,6 @@
+import asyncio
+
+from tests.control.test_mcp import connect
 from tests.panes.user import User
 from tests.support.provider import Reply, command, finish
 
@@ -45,3 +48,14 @@ def test_a_pane_is_a_target_whose_questions_come_to_the_user(provider, pane_home
     user.terminal.answer("y")
     user.terminal.wait_for_prompt()
     assert results(provider)[0].endswith("in-the-pane")
+
+
+def test_an_mcp_client_has_the_same_tools(user):
+    async def scenario():
+        async with connect(user.home, user.folder) as client:
+            calling = client.call("run_in_pane", command="echo made-$((6*7))")
+            assert "made-42" in await client.answered(calling, user.terminal, "y")
+            assert ": idle in" in await client.call("check_pane")
+            assert "error" not in await client.call("get_session")  # the pane is no second target
+
+    asyncio.run(scenario())
