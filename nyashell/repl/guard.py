@@ -34,12 +34,13 @@ class Guard:
 
     async def check(self, text: str, rating: Level | None) -> tuple[Answer, bytes]:
         """The answer, and the type-ahead that was set aside so that it could not give one."""
-        self.replacement = ""
+        chosen, self.replacement = self.replacement, ""
         for problem in load_rules()[1]:
             self._report_once(problem)
         expanded = await queries.expand_history(self._shell, text)
         verdict = (await judge(self._shell, expanded)).with_model_rating(rating)
-        if verdict.level < Level.HIGH:
+        # The safer line that was just chosen, and then entered, needs no second question.
+        if verdict.level < (Level.CRITICAL if chosen and text == chosen == expanded else Level.HIGH):
             return "yes", b""
         wanted = self._not_yet_approved(verdict)
         if (verdict.approvals and not wanted) or verdict.level < await lowest_guarded_level():

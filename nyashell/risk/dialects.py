@@ -4,22 +4,20 @@ import re
 import shlex
 
 _UNKNOWN_CODE = "$(${code})"  # rated as a computed program name
-_ZSH = re.compile(
-    r"""(?P<kept>\\.|\$'(?:\\.|[^'\\])*+'|'[^']*'|\$\(\(|\(\(|\(\))"""
+_ZSH = (
+    r"""(?s)(?P<kept>\\.|\$'(?:\\.|[^'\\])*+'|'[^']*'|\$\(\(|\(\(|\(\))"""
     r"""|(?P<string>"(?:\\.|[^"\\])*+")"""
     r"|(?P<disown>&[!|])|(?P<clobber>>[!|]|>&[!|])|(?P<file>(?<!\S)=\()|(?P<path>(?<![^\s;|&])=(?=[a-z]))"
     r"|(?P<numbers><\d*-\d*>)|(?P<flags>\$\{(?:\([^()]*\)|[=~^+]+))|(?P<always>\}\s*always\s*\{)"
     r"|(?P<brace>(?<=[^\s;&])[ \t]+\}(?![^\s;&|)]))"
     r"|\bfor(?:each)?\s+(?P<loop>\w+)\s*\((?P<values>[^()]*)\)\s*(?P<body>;?\s*do\b)?"
-    r"|(?P<glob>(?<=[^\s$<>=(;&|!])\([^()\s]+\)|(?<=\s)\([\w.-]+(?:\|[\w.-]+)+\)(?=[\w.*/]))",
-    re.DOTALL,
+    r"|(?P<glob>(?<=[^\s$<>=(;&|!])\([^()\s]+\)|(?<=\s)\([\w.-]+(?:\|[\w.-]+)+\)(?=[\w.*/]))"
 )
-_FISH_TOKEN = re.compile(
-    r"""(?P<single>'(?:\\.|[^'\\])*+')|(?P<double>"(?:\\.|[^"\\])*+")|(?P<code>\\[xX][0-9a-fA-F]{1,2})"""
+_FISH_TOKEN = (
+    r"""(?s)(?P<single>'(?:\\.|[^'\\])*+')|(?P<double>"(?:\\.|[^"\\])*+")|(?P<code>\\[xX][0-9a-fA-F]{1,2})"""
     r"|(?P<space>[ \t]+|\\\n)|(?P<escaped>\\.)|(?P<open>\$?\()|(?P<close>\))|(?P<comment>(?<![^\s;])#[^\n]*)"
     r"|(?P<pipe>&&|\|\||&\||\d*>\||\|)|(?P<redirect>&>>?|[<>]&|[<>]\?)|(?P<end>[;\n&])"
-    r"""|(?P<plain>[^\s'"\\()|&;<>$`]+|.)""",
-    re.DOTALL,
+    r"""|(?P<plain>[^\s'"\\()|&;<>$`]+|.)"""
 )
 _FISH_BLOCKS = {"if": ("then", "fi"), "while": ("do", "done"), "for": ("do", "done")}
 _FISH_PREFIXES = {"and": "true &&", "or": "false ||", "not": "", "!": ""}
@@ -27,7 +25,7 @@ _FISH_PREFIXES = {"and": "true &&", "or": "false ||", "not": "", "!": ""}
 
 def as_bash(text: str, dialect: str) -> str:
     if dialect == "zsh":
-        return _ZSH.sub(_from_zsh, text)
+        return re.sub(_ZSH, _from_zsh, text)
     return _FishReader(text).statements() if dialect == "fish" else text
 
 
@@ -55,7 +53,7 @@ def _parameter_flags(opening: str) -> str:
 
 class _FishReader:
     def __init__(self, text: str) -> None:
-        self._tokens = _FISH_TOKEN.finditer(text)
+        self._tokens = re.finditer(_FISH_TOKEN, text)
 
     def statements(self, *, inside: bool = False) -> str:
         """Up to the end of the text or, ``inside`` a substitution, its closing parenthesis."""

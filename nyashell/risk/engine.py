@@ -7,10 +7,11 @@ from fnmatch import fnmatchcase
 from nyashell.risk import paths
 from nyashell.risk.dialects import as_bash
 from nyashell.risk.programs import READS_SECRET, Inner, rate, write_verdict
-from nyashell.risk.rulebook import Program
 from nyashell.risk.scope import Definitions as Definitions
 from nyashell.risk.scope import Scope
-from nyashell.risk.syntax import Command, Reach, parse
+from nyashell.risk.script import Command, Reach
+from nyashell.risk.streams import input_of, is_fetched, runs_download
+from nyashell.risk.syntax import parse
 from nyashell.risk.verdict import Level, Verdict, combine, unclassified
 from nyashell.risk.words import Word, literal
 
@@ -26,17 +27,14 @@ _KEYWORDS = frozenset({"{", "}", "!", "if", "then", "elif", "else", "fi", "while
 _DECLARING = frozenset({"export", "local", "declare", "typeset", "readonly"})
 _SETTING = frozenset({"read", "mapfile", "readarray", "getopts", "unset", "printf"})
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[[^\]]*\])?\+?=")
-_STEERING = re.compile(
+_STEERING = (
     r"(?:PATH|path|LD_\w+|DYLD_\w+|(?:BASH_)?ENV|PROMPT_COMMAND|PS[0-4]|\w*(?:EDITOR|ASKPASS)|VISUAL|BROWSER"
     r"|GIT_(?:SSH|EXTERNAL|EXEC|CONFIG|PROXY|TRACE)\w*|LESS(?:OPEN|CLOSE)|MANOPT|NODE_OPTIONS|PERL5\w+|RUBYOPT"
     r"|PYTHON(?:PATH|STARTUP)|\w+_EXTERNAL_DIFF|RIPGREP_CONFIG_PATH|TAR_OPTIONS"
     r"|(?i:(?:https?|all)_proxy)|NYASHELL_(?:SHELL|HOOKS)|XDG_CONFIG_HOME)\+?=|\w*PAGER=(?!(?:cat|less)?$)"
 )
-_VERSIONED = re.compile(
-    r"(python|pypy|pip|ruby|perl|php|lua|gcc|clang|g\+\+)-?[\d.]+|(mkfs|fsck|newfs)[._][\w.]+"
-)
-_FETCHED = re.compile(r"""["'\s]*(?:[$<]\(|`)\s*(?:\S*/)?(?:curl|wget|fetch)\s""")
-_SECRET_VARIABLE = re.compile(r"\$\{?\w*(?:TOKEN|SECRET|PASSWORD|_KEY)")
+_VERSIONED = r"(python|pypy|pip|ruby|perl|php|lua|gcc|clang|g\+\+)-?[\d.]+|(mkfs|fsck|newfs)[._][\w.]+"
+_SECRET_VARIABLE = r"\$\{?\w*(?:TOKEN|SECRET|PASSWORD|_KEY)"
 #: After one of these, the present state says nothing about the cluster or the repository.
 _REDIRECTING = r"KUBECONFIG|HELM_\w+=|GIT_(?:DIR|WORK_TREE)|\b(?:use-context|set-context|kubectx|kubens)\b"
 #: fish wraps ls, cd and others in functions of its own, which do what those programs do.
@@ -70,15 +68,22 @@ def findings(text: str, definitions: Definitions | None = None) -> list[Verdict]
 
 
 def assess(text: str, definitions: Definitions | None = None) -> Verdict:
-    verdict = combine(findings(text, definitions))
+    verdict = combine(parts := findings(text, definitions))
     if verdict.stakes and re.search(_REDIRECTING, text):
         unsure = [stake._replace(directory=None) for stake in verdict.stakes if stake.kind not in _ON_FILES]
         verdict = verdict._replace(stakes=(*(s for s in verdict.stakes if s.kind in _ON_FILES), *unsure))
     if verdict.alternative:
-        typed, _, safer = verdict.alternative.partition("\0")
-        stands_alone = re.findall(rf"(?<![^\s;&|(]){re.escape(typed[:500])}", text) and text.count(typed) == 1
-        return verdict._replace(alternative=text.replace(typed, safer) if stands_alone else "")
+        # With two things to lose, a line that spares one of them would only seem safe.
+        is_sole = sum(part.destructive and part.level >= Level.HIGH for part in parts) <= 1
+        return verdict._replace(alternative=_rewritten(text, verdict.alternative) if is_sole else "")
     return verdict
+
+
+def _rewritten(text: str, replacement: str) -> str:
+    typed, _, safer = replacement.partition("\0")
+    stands_alone = re.search(rf"(?<![^\s;&|(]){re.escape(typed[:500])}", text) and text.count(typed) == 1
+    line = text.replace(typed, safer)
+    return line if stands_alone and not (typed in safer and safer in text) else ""
 
 
 class _Walk:
@@ -132,7 +137,7 @@ class _Walk:
             scope.loop_over(*command.loop)
         if command.upstream:
             command.carries_download = command.upstream.carries_download
-            if any(_SECRET_VARIABLE.search(word.raw) for word in command.upstream.words):
+            if any(re.search(_SECRET_VARIABLE, word.raw) for word in command.upstream.words):
                 self.found.append(READS_SECRET._replace(reason="passes on a variable that may hold a secret"))
         for writes, word in command.redirects:
             for target in scope.expand([word]):
@@ -151,7 +156,7 @@ class _Walk:
     def _assignments(self, words: Sequence[Word], start: int) -> tuple[int, Sequence[Word]]:
         end = start
         while end < len(words) and "=" in words[end].text and _ASSIGNMENT.match(words[end].text):
-            if _STEERING.match(words[end].text):
+            if re.match(_STEERING, words[end].text):
                 self.found.append(unclassified("sets a variable that decides which programs run"))
             end += 1
         return end, words[start:end]
@@ -165,7 +170,7 @@ class _Walk:
             self.found.append(verdict)
         elif not writes and paths.is_secret(target.text):
             self.found.append(READS_SECRET)
-        if not writes and _FETCHED.match(target.raw):
+        if not writes and is_fetched(target.raw):
             command.upstream = Command(carries_download=True)
 
     def _typed(self, words: list[Word], command: Command, scope: Scope, depth: int) -> None:
@@ -173,11 +178,17 @@ class _Walk:
         live = scope.definitions
         if live and live.aliases and (expansion := self._alias(words, live)):
             self._open.append(expansion[0])
+            start = len(self.found)
             self.script(expansion[1], scope, depth + 1, command)
             self._open.pop()
+            for index, verdict in enumerate(self.found[start:], start):
+                expanded, _, safer = verdict.alternative.partition("\0")
+                if expanded == expansion[1]:  # the safer command is to replace what was typed
+                    typed = " ".join(word.raw for word in words)
+                    self.found[index] = verdict._replace(alternative=f"{typed}\0{safer}")
             return
         if words[0].computed:
-            self.found.append(_RUNS_DOWNLOAD if _FETCHED.match(words[0].raw) else _COMPUTED)
+            self.found.append(_RUNS_DOWNLOAD if is_fetched(words[0].raw) else _COMPUTED)
         name = words[0].text
         if name in _DECLARING:
             for index in range(1, len(words)):
@@ -242,7 +253,7 @@ class _Walk:
         arguments = words[1:]
         self._note_effect(name, arguments, scope)
         built_in, own = self._rules.program(name), self._rules.program(name, own=True)
-        if not built_in and (versioned := _VERSIONED.fullmatch(name)):
+        if not built_in and (versioned := re.fullmatch(_VERSIONED, name)):
             built_in = self._rules.program(versioned[1] or versioned[2])
         if not (program := own or built_in):
             shown = words[0].raw[:80]
@@ -250,7 +261,7 @@ class _Walk:
             if any(paths.is_secret(word.text) for word in arguments):
                 self.found.append(READS_SECRET)
             return
-        known_input = _known_input(command)
+        known_input = input_of(command)
         call = program.call(arguments, known_input, scope.directory)
         findings = list(rate(name, program, call))
         if own and built_in:  # the user's rules cannot hide what is critical, or what a wrapper runs
@@ -261,7 +272,7 @@ class _Walk:
                 if found not in findings and (isinstance(found, Inner) or found.level is Level.CRITICAL)
             ]
         command.carries_download |= program.tool.downloads
-        if program.tool.interprets and _runs_download(program, call.arguments.rest, arguments, command):
+        if program.tool.interprets and runs_download(program, call.arguments.rest, arguments, command):
             self.found.append(_RUNS_DOWNLOAD)
         for found in findings:
             if isinstance(found, Verdict):
@@ -279,9 +290,7 @@ class _Walk:
             command = Command()
         self._budget -= len(inner.words)
         if inner.script:
-            self.script(
-                inner.script, scope, depth, None if inner.script == _known_input(command) else command
-            )
+            self.script(inner.script, scope, depth, None if inner.script == input_of(command) else command)
         elif depth > MAX_DEPTH:
             self.found.append(_TOO_DEEP)
         elif words := inner.words[self._assignments(inner.words, 0)[0] :]:
@@ -317,27 +326,3 @@ def _arm_is_taken(command: Command, scope: Scope) -> bool:
     if len(subjects) != 1 or subjects[0].computed:
         return True
     return any(word.computed or fnmatchcase(subjects[0].text, word.pattern) for word in command.case[1])
-
-
-def _runs_download(program: Program, rest: Sequence[Word], words: Sequence[Word], command: Command) -> bool:
-    if any(_FETCHED.match(word.raw) for word in words[: len(words) - len(rest) + 1]):
-        return True
-    if not (command.upstream and command.upstream.carries_download):
-        return bool(command.stdin and _FETCHED.match(command.stdin))
-    flags = program.call(words, "", None).arguments.flags
-    if not flags.isdisjoint(program.valued.intersection(("-c", "-e", "-E", "-m", "-p", "-r", "--eval"))):
-        return False  # its program is an argument, so its input is only data
-    return not rest or rest[0].text in ("-", "/dev/stdin") or "-s" in flags
-
-
-def _known_input(command: Command) -> str | None:
-    """Standard input, as far as the line spells it out; None if it is the terminal."""
-    source = command.upstream
-    if command.stdin is not None:
-        return command.stdin
-    if not source:
-        return "" if any(not writes for writes, _ in command.redirects) else None
-    if source.words and source.words[0].text in ("echo", "printf"):
-        texts = [word.text for word in source.words[1:] if word.text not in ("-n", "-e", "%s", "%s\\n")]
-        return " ".join(texts).replace("\\n", "\n").replace("\\r", "")
-    return (source.stdin or "") if [word.text for word in source.words] in (["cat"], ["cat", "-"]) else ""

@@ -3,18 +3,18 @@
 import posixpath
 import re
 
-_DISK = re.compile(
+_DISK = (
     r"/dev/(?:[shv]d[a-z*?\[$]|xvd|nvme|mmcblk|r?disk|md|dm-|mapper/|loop\d|nbd|zd|zvol/|rbd|drbd|bcache|pmem"
     r"|mtd|n?a?da\d|dasd|block/|root$|k?mem$|\w*vg[\w-]*/|[\w-]+-vg/|\$)"
 )
 _SINKS = frozenset(
     {"/dev/null", "/dev/zero", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2"}
 )
-_VITAL = re.compile(
+_VITAL = (
     r"(?:/(?:s?bin|boot|dev|etc|home|lib(?:32|64)?|opt|proc|root|srv|sys|usr(?:/(?:s?bin|lib(?:64)?))?"
     r"|var(?:/lib)?|Users|System|Library|Applications)?|~[\w-]*|~/\.\.)(?:/\*+)*|(?:/\*+)+"
 )
-_SYSTEM_FILE = re.compile(
+_SYSTEM_FILE = (
     r"/etc/(?:passwd|g?shadow|group|sudoers|fstab|ld\.so\.preload)$|/boot/|/(?:usr/)?(?:s?bin|lib(?:64)?)/"
 )
 _SECRET = (
@@ -51,7 +51,7 @@ def resolve(path: str, directory: str | None) -> str:
 
 
 def is_disk(path: str) -> bool:
-    return bool(_DISK.match(path))
+    return bool(re.match(_DISK, path))
 
 
 def is_sink(path: str) -> bool:
@@ -61,12 +61,12 @@ def is_sink(path: str) -> bool:
 
 def is_vital(path: str) -> bool:
     """The root, a system folder or a home folder, or everything in one."""
-    return bool(_VITAL.fullmatch(path))
+    return bool(re.fullmatch(_VITAL, path))
 
 
 def is_system_file(path: str) -> bool:
     """One that the machine needs in order to boot or let anyone in."""
-    return bool(_SYSTEM_FILE.match(path))
+    return bool(re.match(_SYSTEM_FILE, path))
 
 
 def steers_programs(path: str) -> bool:

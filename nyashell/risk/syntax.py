@@ -7,60 +7,24 @@ ${...} or a here-document is read again on its own.
 
 import re
 import time
-from dataclasses import dataclass, field
-from enum import IntEnum
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from nyashell.risk.script import Command, Reach, Script, read_roughly
 from nyashell.risk.words import Word, unquote
 
 _LANGUAGE = Language(tree_sitter_bash.language())
 _CHUNK = 8192
 _PARSING_TIME, _TIME_PER_BYTE = 0.1, 5e-6  # seconds of CPU, several times what good text needs
 _MISLEADING = re.compile(rb"\\[ \t\w]|(?P<kept>\\.|\$\$)|\$(?=[\w\s])|(?<=\s)=[=~](?=\s)", re.DOTALL)
-_BACKQUOTED = re.compile(r"\\.|`((?:\\.|[^`\\])*+)`", re.DOTALL)
-_SUBSTITUTION = re.compile(r"\\.|(\$\(|`|[<>]\()", re.DOTALL)
-_ROUGH_TOKEN = re.compile(
-    r"""(?P<end>[;&|()`\n]|\$\(|(?<!\S)[{}](?![^\s;]))|(?P<redirect>\d*[<>][<>|&]*)|(?P<comment>#.*)"""
-    r"""|(?:\\(?s:.)|'[^']*'|"(?:\\.|[^"\\`$]|\$(?!\())*+"|\$(?!\()|[^\s;&|()<>`$])++"""
-)
+_BACKQUOTED = r"(?s)\\.|`((?:\\.|[^`\\])*+)`"
+_SUBSTITUTION = r"(?s)\\.|(\$\(|`|[<>]\()"
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _WRITING = frozenset({">", ">>", ">|", "&>", "&>>", ">&", "<>"})
 _TRAILING = frozenset({"pipeline", "list", "negated_command"})
 _BRANCHING = frozenset({"if_statement", "while_statement", "c_style_for_statement"})
 _INERT_LEAVES = frozenset({"raw_string", "ansi_c_string", "heredoc_start", "heredoc_end"})
-
-
-class Reach(IntEnum):
-    """When a command runs."""
-
-    ALWAYS = 0
-    CHAINED = 1  # after && or ||
-    BRANCH = 2  # within if, case, a loop or a subshell
-
-
-@dataclass(slots=True)
-class Command:
-    reach: Reach = Reach.ALWAYS
-    subshell: int = 0  # an index into Script.parents
-    case: tuple[Word, list[Word]] | None = None  # the subject and patterns of the arm that holds it
-    upstream: "Command | None" = None  # whose output is piped in
-    words: list[Word] = field(default_factory=list)
-    redirects: list[tuple[bool, Word]] = field(default_factory=list)  # whether it writes, and where
-    stdin: str | None = None  # a here-document or here-string
-    loop: tuple[str, list[Word]] | None = None  # in place of words: a for loop's variable and values
-    nested: str = ""  # in place of words: a substitution that needs a parse of its own
-    carries_download: bool = False  # set by the engine: its output comes from the network
-
-
-@dataclass(slots=True)
-class Script:
-    commands: list[Command] = field(default_factory=list)
-    parents: list[int] = field(default_factory=lambda: [0])
-    defines_function: bool = False
-    self_spawning: bool = False  # defines a function that pipes into or backgrounds itself
-    understood: bool = True
 
 
 def parse(text: str) -> Script:
@@ -71,7 +35,7 @@ def parse(text: str) -> Script:
     script = reader.script
     if not root or root.has_error or not script.understood or "\0" in text:
         script.understood = False
-        script.commands += _read_roughly(text)
+        script.commands += read_roughly(text)
     return script
 
 
@@ -105,20 +69,6 @@ def _tree(source: bytes) -> Node | None:
         ).root_node
     except ValueError:
         return None
-
-
-def _read_roughly(text: str) -> list[Command]:
-    """A broken tree may have lost a command, so whatever stands between separators counts as one."""
-    commands, operator = [Command(Reach.BRANCH)], ""
-    for token in _ROUGH_TOKEN.finditer(text):
-        if token.lastgroup == "end":
-            commands.append(Command(Reach.BRANCH, upstream=commands[-1] if token[0] == "|" else None))
-        elif token.lastgroup is None and operator:
-            commands[-1].redirects.append((">" in operator, unquote(token[0])))
-        elif token.lastgroup is None:
-            commands[-1].words.append(unquote(token[0]))
-        operator = token["redirect"] or ""
-    return commands
 
 
 class _Reader:
@@ -201,7 +151,7 @@ class _Reader:
 
     def _single_brackets(self, node: Node) -> None:
         """Within [ ], unlike [[ ]], a > redirects and a ;, | or & ends the command."""
-        first, *rest = _read_roughly(re.sub(r"\$\([^()]*\)|`[^`]*`", "x", self._text(node)))
+        first, *rest = read_roughly(re.sub(r"\$\([^()]*\)|`[^`]*`", "x", self._text(node)))
         self._add(Command(redirects=first.redirects))
         self.script.understood &= not rest
 
@@ -311,7 +261,7 @@ class _Reader:
     def _reread_substitutions(self, text: str, *, quoted: bool) -> None:
         if "(" not in text and "`" not in text:
             return
-        openers = set(_SUBSTITUTION.findall(text))
+        openers = set(re.findall(_SUBSTITUTION, text))
         if "`" in openers:
             self._reread_backquotes(text)
         if "$(" in openers:
@@ -322,7 +272,7 @@ class _Reader:
             self.script.understood = False
 
     def _reread_backquotes(self, text: str) -> None:
-        for inner in filter(None, _BACKQUOTED.findall(text)):
+        for inner in filter(None, re.findall(_BACKQUOTED, text)):
             self.script.commands.append(Command(self._reach, nested=re.sub(r"\\([`$\\])", r"\1", inner)))
 
     def _field_words(self, node: Node, name: str) -> list[Word]:

@@ -21,9 +21,7 @@ _PIECE = re.compile(
     re.DOTALL,
 )
 _QUOTED_PIECE = re.compile(rf"""\\(?P<escaped>[$`"\\\n])|{_VARIABLE}|(?P<opaque>\$[({{\[#?$!-]|`)""")
-_BRACES = re.compile(
-    r"""((?:[^\\'"${`]|\\.|'[^']*'|"[^"]*"|\$\{[^}]*\}|\$\w+)*+)\{([^{}'",]*,[^{}'"]*)\}(.*)""", re.DOTALL
-)
+_BRACES = r"""(?s)((?:[^\\'"${`]|\\.|'[^']*'|"[^"]*"|\$\{[^}]*\}|\$\w+)*+)\{([^{}'",]*,[^{}'"]*)\}(.*)"""
 
 
 class Word(NamedTuple):
@@ -63,7 +61,7 @@ def _expand_braces(raw: str) -> list[str]:
     while waiting:
         current = waiting.pop()
         room = len(current) < _MAX_BRACE_LENGTH and len(finished) + len(waiting) < _MAX_BRACE_WORDS
-        if room and "," in current and (found := _BRACES.fullmatch(current)):
+        if room and "," in current and (found := re.fullmatch(_BRACES, current)):
             waiting += [found[1] + choice + found[3] for choice in reversed(found[2].split(","))]
         else:
             finished.append(current)

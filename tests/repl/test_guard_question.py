@@ -119,6 +119,18 @@ def test_s_puts_the_safer_line_in_the_editor(home):
     terminal.wait_for("ran: clean -n -fd")
 
 
+def test_the_safer_line_is_not_asked_about_again(home, dirty_repository):
+    terminal = home.start()
+    terminal.run("cd repo; git config user.name a; git config user.email a@example.com")
+    terminal.send("git reset --hard\r")
+    terminal.answer("s\r")
+    terminal.wait_for("2$ git stash && git reset --hard")
+    terminal.send("\r")
+    terminal.wait_for("HEAD is now at")
+    assert "+two" in terminal.run("git stash show -p --no-color | cat")
+    assert "uncommitted" in question_for(terminal, "git stash && git reset --hard")
+
+
 def test_always_covers_the_wrapper_alone_and_can_be_revoked(home, keep):
     home.stub("sudo", "echo sudo ran")
     terminal = home.start()

@@ -188,10 +188,13 @@ def test_hosts(text, hosts):
         ("docker compose down -v", "docker compose down"),
         ("ssh web1 'rm -rf a'", ""),
         ("find . -exec rm -rf {} +", ""),
+        ("rm -rf a; git clean -f", ""),
+        ("git stash && git reset --hard", ""),
+        ("shove origin", "git push --force-with-lease origin"),
     ],
 )
 def test_the_alternative_is_the_whole_line(text, alternative):
-    assert assess(text).alternative == alternative
+    assert live(text, aliases={"shove": "git push -f"}).alternative == alternative
 
 
 @pytest.mark.parametrize(
