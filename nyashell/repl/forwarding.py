@@ -31,7 +31,11 @@ async def forward_keys(keyboard: Keyboard, shell: LiveShell, until: Awaitable[No
         nonlocal holding
         holding = True
         shell.transport.write(keys)
-        timers.append(loop.call_later(_INTERRUPT_HOLD, release))
+        timers.append(loop.call_later(_INTERRUPT_HOLD, after_interrupt))
+
+    def after_interrupt() -> None:
+        shell.wake_fence()
+        release()
 
     def release() -> None:
         nonlocal holding

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import termios
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
@@ -86,6 +87,13 @@ class LiveShell:
 
     async def until_busy(self) -> None:
         await self._until(lambda: self.busy)
+
+    def wake_fence(self) -> None:
+        """Ctrl-C discards output, maybe a fence's mark, and fish's fence reads on. A NUL makes it speak."""
+        local = self.transport.local
+        with contextlib.suppress(OSError, termios.error):
+            if self.wants_keys and self.state.dialect.name == "fish" and local and local.is_editing():
+                self.transport.write(b"\0")
 
     def give_up(self, reason: str) -> None:
         """Treat the shell as a plain one until its hooks are heard from again."""
