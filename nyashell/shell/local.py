@@ -46,6 +46,13 @@ class LocalShell:
     def kill_foreground(self) -> None:
         if (group := os.tcgetpgrp(self.fd)) not in (0, self.pid):
             os.killpg(group, signal.SIGKILL)
+        elif group:  # fish gives a job that an event handler starts no group of its own
+            import psutil
+
+            for child in psutil.Process(self.pid).children(recursive=True):
+                with contextlib.suppress(psutil.Error, OSError):
+                    if os.getpgid(child.pid) == group:
+                        child.kill()
 
     def is_editing(self) -> bool:
         """Whether the shell itself seems to be waiting for keys, judged without its marks."""

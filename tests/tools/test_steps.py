@@ -107,8 +107,9 @@ def test_reading_input_with_nobody_there_is_no_success(home, bench, background):
 
 
 def test_a_time_out_stops_the_command(home, bench):
-    home.stub("stubborn", "trap '' INT; echo $$ >pid; printf 'Working: '; exec sleep 60")
+    home.stub("stubborn", "trap '' INT; echo $$ >pid; printf 'Working: '; sleep 30; touch outlived")
     bench.new_run(step_timeout=1.5)
     assert bench.step("stubborn").state == "timed out"
+    assert not (home.path / "outlived").exists()
     pid = (home.path / "pid").read_text().strip()
     assert bench.type(f"ps -o stat= -p {pid}") in ("", "Z")
