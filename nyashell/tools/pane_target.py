@@ -23,8 +23,8 @@ _SCREEN_LINES = 60
 
 
 class PaneTarget(LocalFiles):
-    def __init__(self, pane: SessionRecord) -> None:
-        self.name = pane.name
+    def __init__(self, pane: SessionRecord, name: str) -> None:
+        self.name = name  # as the user gave it: the pane's id or its name
         self.directory = pane.directory
         self._pane = pane
 

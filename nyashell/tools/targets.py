@@ -24,7 +24,7 @@ async def find_target(
     config = settings.ssh.config
     try:
         if session := find_session(name):
-            return PaneTarget(session) if session.pane else session
+            return PaneTarget(session, name) if session.pane else session
         if hosts.is_configured(name, config) or hosts.is_address(name):
             connection = await POOL.connect(name, config)
             module = await asyncio.to_thread(importlib.import_module, _REMOTE)

@@ -117,7 +117,7 @@ def test_automation_can_be_switched_off(user, home):
 
 
 def test_a_report_from_an_ordinary_session_shows_until_it_is_attended(user):
-    user.agent("report", "done", "--message", "built\x1b]0;x\a")
+    user.terminal.send("nyashell +agent report done --message $'built\\e]0;x\\a'\r")
     user.wait_for_toolbar("done   Alt-A")
     user.terminal.send(":agents\r")
     user.terminal.wait_for("built\\x1b]0;x")

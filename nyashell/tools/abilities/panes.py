@@ -62,7 +62,7 @@ class RunInPane(_PaneAbility):
     async def judge(self, target: ShellTarget, action: str) -> Verdict:
         rating = Level.named(self.risk) if "risk" in self.model_fields_set else None
         try:
-            place = PaneTarget(_own_scope().pane(self.pane)) if self.pane else target
+            place = PaneTarget(_own_scope().pane(self.pane), self.pane) if self.pane else target
         except SessionError as error:
             raise ToolError(str(error)) from None
         return (await place.judge(action)).with_model_rating(rating)
