@@ -7,22 +7,29 @@ import shtab
 from argparse_manpage.manpage import Manpage
 
 from nyashell import __version__
+from nyashell.cli.config import reference
 from nyashell.cli.main import build_parser
 from nyashell.repl.lines import COLON_COMMANDS, PROMPT_HELP
 
 ROOT = Path(__file__).resolve().parent.parent
-_SETTINGS = """\
-No file is needed: OPENAI_API_KEY or ANTHROPIC_API_KEY is enough. For any other server, write
-config.toml in nyashell's config folder (~/.config/nyashell on Linux):
+_SETTINGS_PAGE = """\
+.TH NYASHELL-CONFIG 5 "" "nyashell {version}" "File Formats Manual"
+.SH NAME
+nyashell-config \\- the settings of nyashell
+.SH SYNOPSIS
+~/.config/nyashell/config.toml
+.SH DESCRIPTION
+No file is needed. $XDG_CONFIG_HOME moves its folder.
+.B nyashell config
+shows and changes it, and
+.B nyashell config init
+writes the text below.
 .PP
 .nf
-default_model = "lab/coder"
-
-[providers.lab]
-type = "openai_compatible"
-base_url = "http://127.0.0.1:8080/v1"
-api_key = "${LAB_API_KEY}"
-.fi"""
+{reference}.fi
+.SH SEE ALSO
+.BR nyashell (1)
+"""
 
 
 def _man_page() -> str:
@@ -31,16 +38,21 @@ def _man_page() -> str:
     parser.man_short_description = "your own shell, with a risk guard, answers and an agent"
     page = Manpage(parser, _data={"project_name": "nyashell", "version": __version__})
     page.date = ""
-    commands = [(f":{name} {usage}", meaning) for name, (usage, meaning) in COLON_COMMANDS.items()]
+    commands = [(f":{name} {row.usage}".strip(), row.meaning) for name, row in COLON_COMMANDS.items()]
     rows = (f".TP\n.B {typed}\n{meaning}" for typed, meaning in [*PROMPT_HELP, *commands])
     page.add_section("at the prompt", ">", "\n".join(rows))
-    page.add_section("settings", ">", _SETTINGS)
+    page.add_section("see also", ">", ".BR nyashell-config (5)")
     return str(page)
+
+
+def _settings_page() -> str:
+    text = reference().replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq")
+    return _SETTINGS_PAGE.format(version=__version__, reference=text)
 
 
 def generated_files() -> dict[str, str]:
     completions = {"nyashell.bash": "bash", "_nyashell": "zsh", "nyashell.fish": "fish"}
-    return {"man/nyashell.1": _man_page()} | {
+    return {"man/nyashell.1": _man_page(), "man/nyashell-config.5": _settings_page()} | {
         f"completions/{name}": shtab.complete(build_parser(), shell) for name, shell in completions.items()
     }
 

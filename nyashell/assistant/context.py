@@ -13,6 +13,7 @@ from nyashell.models.presets import Preset
 from nyashell.models.providers import secrets_in
 from nyashell.models.routing import Route
 from nyashell.models.task import ModelError
+from nyashell.privacy import debug_log
 from nyashell.privacy.redactor import Redactor
 from nyashell.shell import queries
 from nyashell.shell.live import LiveShell
@@ -39,6 +40,7 @@ class Context:
             self.redactor.learn_variables(variables)
             variables = await queries.variables(self.shell.origin)
         self.gateway.variables = variables
+        debug_log.learn(variables)
         self.redactor.learn_variables(variables)
         with contextlib.suppress(SettingsError):  # whoever needs the settings reports this
             settings = load_settings()

@@ -6,12 +6,12 @@ import re
 import tomllib
 from collections import Counter
 from importlib import resources
-from pathlib import Path
 
 from nyashell.config import paths
 from nyashell.config.loading import SettingsError
 from nyashell.config.scenes import SCENES, Scene
 from nyashell.config.settings import as_word
+from nyashell.config.text import read_user_file
 
 _READ_LENGTH = 1000
 _ALERTS = re.compile(r"(?i)alertname|\[(?:firing|resolved)|\"(?:alerts|AlarmName)\"|告警")
@@ -72,10 +72,10 @@ def template(name: str) -> str:
     """The user's own file of that name, or else ours."""
     path = os.path.join(paths.config_folder(), "prompts", f"{name}.md")
     try:
-        return Path(path).read_text(encoding="utf-8-sig").strip()
+        return read_user_file(path).strip()
     except (FileNotFoundError, NotADirectoryError):
         return resources.files(__package__).joinpath(f"prompts/{name}.md").read_text(encoding="utf-8").strip()
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from None
-    except UnicodeError:
-        raise SettingsError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    except ValueError as error:
+        raise SettingsError(f"{path}: {error}") from None

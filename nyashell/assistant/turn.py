@@ -1,6 +1,7 @@
 """One question or run, from its first event to its last."""
 
 import asyncio
+import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -36,6 +37,7 @@ from nyashell.store.conversations import StoredMessage
 NO_MODEL = (
     "To add a model, run `nyashell setup`, or export a key such as OPENAI_API_KEY or ANTHROPIC_API_KEY."
 )
+_LOGGED = {"kind", "model", "scene", "tool", "state", "level", "exit_status", "usage", "duration_ms", "cause"}
 
 
 class Turn:
@@ -94,6 +96,9 @@ class Turn:
         self._answer = AnswerText()
 
     def emit(self, event: Event) -> None:
+        if not isinstance(event, Delta | Reasoning):
+            facts = {name: value for name, value in vars(event).items() if name in _LOGGED}
+            logging.getLogger(__name__).debug("event %s %s", event.name, facts)
         self._recording.observe(event)
         self._reader(event)
         if self._answer and event.storable and (message := self._answer.read(event)):

@@ -16,7 +16,7 @@ from nyashell.shell.local import LocalShell
 from nyashell.shell.process import inherited_environment
 
 
-def keep_shell(path: str, dialect: Dialect, *, login: bool) -> NoReturn:
+def keep_shell(path: str, dialect: Dialect, *, login: bool, debug: bool) -> NoReturn:
     screen = Screen()
     modes = termios.tcgetattr(0)
     shell = LocalShell(path, dialect, inherited_environment(), screen.size, login=login, terminal_modes=modes)
@@ -26,7 +26,7 @@ def keep_shell(path: str, dialect: Dialect, *, login: bool) -> NoReturn:
     interface = os.fork()
     if not interface:
         os.close(lifeline)
-        os._exit(run_interface(shell, screen, shell_ended))
+        os._exit(run_interface(shell, screen, shell_ended, debug=debug))
     status = 1
     try:
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())

@@ -17,7 +17,7 @@ _INTERACTIVE_OPTIONS = {"-l", "--login", "-i", "-il", "-li"}
 
 
 def main() -> None:
-    requested, arguments = _take_shell_option(sys.argv[1:])
+    requested, debug, arguments = _take_own_options(sys.argv[1:])
     if arguments and _is_subcommand(arguments[0]):
         from nyashell.cli.main import run_subcommand
 
@@ -30,13 +30,13 @@ def main() -> None:
     if not arguments and _started_by_login():
         arguments = ["-l"]
     if _INTERACTIVE_OPTIONS.issuperset(arguments) and os.isatty(0) and os.isatty(1):
-        problem = _wrap(path, login=any(option != "-i" for option in arguments))
+        problem = _wrap(path, login=any(option != "-i" for option in arguments), debug=debug)
         print(f"nyashell: {problem}; this is plain {path}, without the guard.", file=sys.stderr)
     restore_signals()
     os.execve(path, [path, *arguments], inherited_environment())
 
 
-def _wrap(path: str, *, login: bool) -> str:
+def _wrap(path: str, *, login: bool, debug: bool) -> str:
     """Returns only if the shell cannot be wrapped, with the reason."""
     try:
         from importlib.machinery import PathFinder
@@ -48,7 +48,7 @@ def _wrap(path: str, *, login: bool) -> str:
             return "only bash, zsh and fish can be wrapped"
         if missing := [name for name in _IMPORTED_LATER if not PathFinder.find_spec(name)]:
             return f"cannot start ({missing[0]} is not installed)"
-        keep_shell(path, dialect, login=login)
+        keep_shell(path, dialect, login=login, debug=debug)
     except Exception as error:  # a broken install must not end a login
         return f"cannot start ({error})"
 
@@ -59,15 +59,22 @@ def _started_by_login() -> bool:
     return not profile_read and is_nyashell(os.environ.get("SHELL") or "sh")
 
 
-def _take_shell_option(arguments: list[str]) -> tuple[str | None, list[str]]:
-    for index, argument in enumerate(arguments):
-        if argument == "--shell" and index + 1 < len(arguments):
-            return arguments[index + 1], arguments[:index] + arguments[index + 2 :]
-        if argument.startswith("--shell="):
-            return argument.removeprefix("--shell="), arguments[:index] + arguments[index + 1 :]
-        if argument not in _INTERACTIVE_OPTIONS:
+def _take_own_options(arguments: list[str]) -> tuple[str | None, bool, list[str]]:
+    """The value of --shell, whether --debug is there, and the other arguments."""
+    requested, debug, kept, rest = None, False, [], list(arguments)
+    while rest:
+        if rest[0] == "--shell" and len(rest) > 1:
+            requested = rest.pop(1)
+        elif rest[0].startswith("--shell="):
+            requested = rest[0].removeprefix("--shell=")
+        elif rest[0] == "--debug":
+            debug = True
+        elif rest[0] in _INTERACTIVE_OPTIONS:
+            kept.append(rest[0])
+        else:
             break
-    return None, arguments
+        del rest[0]
+    return requested, debug, kept + rest
 
 
 def _is_subcommand(word: str) -> bool:

@@ -20,10 +20,14 @@ _WELCOME = (
 )
 
 
-def run_interface(shell: LocalShell, screen: Screen, shell_ended: int) -> int:
+def run_interface(shell: LocalShell, screen: Screen, shell_ended: int, *, debug: bool) -> int:
     """The whole life of the interface process. Returns its exit status."""
     try:
         _welcome_once(screen)
+        if debug:
+            from nyashell.privacy import debug_log
+
+            screen.notice(debug_log.start())
         first_prompt = _FirstPrompt(shell, screen)
         relay(shell, shell.protocol, screen, _import_in_background(), first_prompt.route_keys)
 
@@ -31,6 +35,9 @@ def run_interface(shell: LocalShell, screen: Screen, shell_ended: int) -> int:
 
         run_session(shell, screen, shell_ended, Handover(first_prompt.keys, first_prompt.echoed))
     except BaseException as error:
+        import logging
+
+        logging.getLogger(__name__).debug("the interface stopped", exc_info=True)
         with contextlib.suppress(OSError):
             announce_fallback(" ".join(f"{type(error).__name__}: {error}".split()))
         return 1

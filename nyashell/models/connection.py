@@ -1,6 +1,7 @@
 """One provider, connected: its key, its adapter, its share of requests at once, and the retries."""
 
 import asyncio
+import logging
 import subprocess
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
@@ -45,6 +46,7 @@ class Connection:
                     return await attempt()
             except ModelError as error:
                 error.args = (f"{label}: {self._redactor.mask_secrets(str(error))}",)
+                logging.getLogger(__name__).debug("try %d failed (%s): %s", tried + 1, error.fault, error)
                 if error.fault == "key" and self._provider.key_command:
                     await self.close()  # the command may give a newer key next time
                 long_wait = error.retry_after > MAX_RETRY_WAIT and not patient

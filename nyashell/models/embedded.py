@@ -29,7 +29,8 @@ _START_TIMEOUT = 300
 def require_extra(module: str = "xllamacpp") -> None:
     if not importlib.util.find_spec(module):
         raise SettingsError(
-            f"the embedded model needs an extra: {sys.executable} -m pip install 'nyashell[local]'"
+            "the embedded model needs the `local` extra; install nyashell again from its folder, "
+            "as in `pipx install --force '.[local]'`"
         )
 
 

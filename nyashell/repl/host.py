@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import importlib
+import logging
 import os
 import random
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -95,4 +96,5 @@ class Host:
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()) and not isinstance(error, ShellExitedError):
+            logging.getLogger(__name__).debug("a background task failed", exc_info=error)
             self.notice(f"{type(error).__name__}: {error}")

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import signal
 from collections.abc import Awaitable
@@ -223,6 +224,7 @@ class Session:
         except ShellExitedError:
             raise
         except Exception as error:  # no fault in the engine may cost the user their shell
+            logging.getLogger(__name__).debug("%s failed", claimed.word, exc_info=True)
             self._screen.notice(f"{claimed.word} failed: {type(error).__name__}: {error}")
             return Draft()
 

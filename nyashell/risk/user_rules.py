@@ -7,10 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from nyashell.config import paths
+from nyashell.config.text import read_user_file
 from nyashell.risk.rule import CHOICES, Rule, Tool
 from nyashell.risk.rulebook import BUILT_IN, RuleBook, read_tool
-
-_MAX_BYTES = 1 << 20
 
 
 def load_rules() -> tuple[RuleBook, tuple[str, ...]]:
@@ -32,12 +31,9 @@ def _read(stamps: tuple[tuple[str, int, int], ...]) -> tuple[RuleBook, tuple[str
 
     tools: list[Tool] = []
     problems = []
-    for path, _, size in stamps:
+    for path, *_ in stamps:
         try:
-            if size > _MAX_BYTES:
-                raise ValueError(f"it is over {_MAX_BYTES:,} bytes")
-            with open(path, encoding="utf-8-sig") as file:
-                tools += checked_tools(tomllib.loads(file.read()))
+            tools += checked_tools(tomllib.loads(read_user_file(path)))
         except (OSError, ValueError, RecursionError) as error:
             problems.append(f"{path} is ignored: {error}")
     return RuleBook(tools), tuple(problems)

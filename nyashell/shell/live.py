@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 import termios
 import time
@@ -16,6 +17,7 @@ from nyashell.shell.transport import Transport
 
 REQUEST_TIMEOUT = 10.0
 _INTERRUPT_GRACE = 1.0
+_log = logging.getLogger(__name__)
 
 
 class ShellExitedError(Exception):
@@ -97,6 +99,7 @@ class LiveShell:
 
     def give_up(self, reason: str) -> None:
         """Treat the shell as a plain one until its hooks are heard from again."""
+        _log.debug("giving up in phase %s: %s", self.state.phase.name, reason)
         self.state.give_up(reason)
         self._announce()
 
@@ -192,6 +195,7 @@ class LiveShell:
                 self.transport.kill_foreground()
 
     def _keys(self, operation: str, argument: str = "") -> bytes:
+        _log.debug("request %s, %d characters", operation, len(argument))
         return self.state.request(operation, os.fsencode(argument))
 
     @contextlib.asynccontextmanager
@@ -242,6 +246,7 @@ class LiveShell:
             self._announce()
 
     def _note(self, mark: Mark) -> None:
+        _log.debug("mark %s", mark.kind)
         match mark.kind:
             case "reply":
                 self._reply = b"\0".join(mark.fields)

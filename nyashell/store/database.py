@@ -66,6 +66,12 @@ def exists() -> bool:
     return os.path.exists(paths.data_file("history.db"))
 
 
+def verify() -> None:
+    with transaction() as connection:
+        if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise sqlite3.DatabaseError(f"part of it is damaged{_DAMAGED}")
+
+
 @contextlib.contextmanager
 def transaction(*, write: bool = False) -> Iterator[sqlite3.Connection]:
     path = paths.data_file("history.db")

@@ -20,11 +20,12 @@ class PrivateShell:
         self._local = LocalShell(path, dialect, environment, size)
         self.shell = LiveShell(LocalTransport(self._local), self._local.protocol)
 
-    async def ready(self) -> None:
+    async def ready(self, timeout: float = _START_TIMEOUT) -> None:
         try:
-            await asyncio.wait_for(self.shell.until_idle(), _START_TIMEOUT)
+            await asyncio.wait_for(self.shell.until_idle(), timeout)
         except (ShellExitedError, TimeoutError):
-            raise TargetError("the private shell gave no prompt; does a start-up file exit or ask?") from None
+            cause = self.shell.state.plain_reason or "does a start-up file exit or ask?"
+            raise TargetError(f"the private shell gave no prompt; {cause}") from None
 
     def close(self) -> None:
         self.shell.transport.close()

@@ -17,6 +17,7 @@ class Command(NamedTuple):
     summary: str
     options: tuple[Option, ...] = ()
     actions: tuple["Command", ...] = ()
+    needs_action: bool = True
 
 
 def option(*names: str, **details: Any) -> Option:
@@ -33,6 +34,7 @@ JSON = option("--json", action="store_true", help="write one JSON object a line"
 
 SHELL_OPTIONS = (
     option("--shell", metavar="PATH", help="the real shell (default: $NYASHELL_SHELL, else $SHELL)"),
+    option("--debug", action="store_true", help="write a redacted log to debug.log in the data folder"),
     option("-l", "--login", action="store_true", help="start it as a login shell"),
     option("-c", metavar="COMMAND", help="hand COMMAND, and any other arguments, to the real shell"),
 )
