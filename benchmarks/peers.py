@@ -23,7 +23,8 @@ sys.path.insert(0, str(ROOT))
 from tests.support.home import Home  # noqa: E402
 from tests.support.provider import Provider, Reply  # noqa: E402
 
-PEERS = {"aish": "aish-rust", "xonsh": "xonsh[full]", "llm": "llm", "sgpt": "shell-gpt"}
+# shell-gpt imports click without asking for it.
+PEERS = {"aish": ["aish-rust"], "xonsh": ["xonsh[full]"], "llm": ["llm"], "sgpt": ["shell-gpt", "click"]}
 ANSWER = b"Zq"
 QUESTION = b"why is it slow"
 
@@ -38,7 +39,7 @@ def install(name: str) -> str:
     folder = ROOT / ".venv/peers" / name
     if not (folder / "bin" / name).exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", PEERS[name]], check=True)
+        subprocess.run([folder / "bin/pip", "install", "--quiet", *PEERS[name]], check=True)
     return str(folder / "bin" / name)
 
 

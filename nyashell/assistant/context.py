@@ -1,9 +1,11 @@
 """What questions and runs share for the life of a session."""
 
+import asyncio
 import contextlib
 import os
 from collections.abc import Callable, Mapping
 
+from nyashell.assistant import scenes
 from nyashell.assistant.archive import Archive
 from nyashell.assistant.conversation import Conversation
 from nyashell.config.loading import SettingsError, load_settings
@@ -84,7 +86,12 @@ class Context:
             route = await self.current_route()
             if route and not route.provider.key_command:  # which may ask to unlock a vault
                 await self.gateway.connect(route.provider)
+            await asyncio.to_thread(_compile_patterns)
 
     async def close(self) -> None:
         await self.archive.close()
         await self.gateway.close()
+
+
+def _compile_patterns() -> None:
+    Redactor().redact(scenes.template("ask") + scenes.template(scenes.classify("why")))

@@ -1,6 +1,7 @@
 """The small parent process that owns the shell, so that the interface can die without it."""
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -23,11 +24,13 @@ def keep_shell(path: str, dialect: Dialect, *, login: bool, debug: bool) -> NoRe
     tty.setraw(0, termios.TCSANOW)  # the default would throw away keys already typed
     # Background jobs can hold the shell's terminal open, so its exit is told through this pipe.
     shell_ended, lifeline = os.pipe()
+    gc.freeze()  # so that the two processes go on sharing their memory
     interface = os.fork()
     if not interface:
         os.close(lifeline)
         os._exit(run_interface(shell, screen, shell_ended, debug=debug))
     status = 1
+    gc.enable()
     try:
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
         _follow_when_told(shell)

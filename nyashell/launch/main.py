@@ -1,5 +1,6 @@
 """Decides between the real shell, a subcommand and the interactive shell, before any heavy import."""
 
+import gc
 import os
 import sys
 
@@ -38,6 +39,7 @@ def main() -> None:
 
 def _wrap(path: str, *, login: bool, debug: bool) -> str:
     """Returns only if the shell cannot be wrapped, with the reason."""
+    gc.disable()  # until the editor has loaded: imports make little garbage
     try:
         from importlib.machinery import PathFinder
 

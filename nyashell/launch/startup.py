@@ -62,7 +62,7 @@ def _import_in_background() -> int:
             importlib.import_module("nyashell.repl.session")
         os.close(notify)
 
-    sys.setswitchinterval(0.001)  # a key must not wait long for a thread that is importing
+    sys.setswitchinterval(0.0002)  # a key must not wait long for a thread that is importing
     threading.Thread(target=load, daemon=True).start()
     return loaded
 

@@ -1,5 +1,6 @@
 """Everything at the prompt that needs the engine. Imported only once a line starts with ?, ! or :."""
 
+import asyncio
 import re
 from typing import get_args
 
@@ -14,6 +15,7 @@ from nyashell.repl.colon.attend import set_aside
 from nyashell.repl.editor import Editor
 from nyashell.repl.keyboard import Keyboard
 from nyashell.repl.lines import Claim, Draft
+from nyashell.repl.markdown import render
 from nyashell.repl.provider_choice import choose_provider
 from nyashell.repl.view import EventView
 from nyashell.risk.verdict import Level
@@ -46,6 +48,11 @@ class Assistance:
         except (UsageError, StoreError, SettingsError) as error:
             self._screen.notice(str(error))
             return Draft()
+
+    async def warm_up(self) -> None:
+        """Do a first question's slow parts while it is still being typed."""
+        await self.context.warm_up()
+        await asyncio.to_thread(render, "Text and `code`.", self._screen)
 
     def rating_of(self, line: str) -> Level | None:
         """A card keeps the model's rating unless the user changed it."""

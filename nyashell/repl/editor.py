@@ -12,7 +12,15 @@ from prompt_toolkit.enums import EditingMode
 from prompt_toolkit.filters import Condition, has_completions, is_done
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings
-from prompt_toolkit.layout import AnyContainer, ConditionalContainer, Dimension, HSplit, Layout, Window
+from prompt_toolkit.layout import (
+    AnyContainer,
+    ConditionalContainer,
+    Container,
+    Dimension,
+    HSplit,
+    Layout,
+    Window,
+)
 from prompt_toolkit.layout.controls import BufferControl, FormattedTextControl
 from prompt_toolkit.layout.menus import MultiColumnCompletionsMenu
 from prompt_toolkit.layout.processors import (
@@ -60,11 +68,20 @@ class _Output(Vt100_Output):
         self.write_raw("\x1b[K\x1b[C\x1b[J\r")
 
 
+class _ShownRows(HSplit):
+    """HSplit measures hidden rows and the padding between them too, which doubles the cost of a key."""
+
+    @property
+    def _all_children(self) -> list[Container]:
+        return [row for row in self.children if not isinstance(row, ConditionalContainer) or row.filter()]
+
+
 class Editor:
     def __init__(self, keyboard: Keyboard, screen: Screen) -> None:
         self.screen = screen
         self.input = EditorInput(keyboard)
         self.buffer = LineBuffer()
+        self.lexer = ShellLexer()
         self.card = ""  # offered as grey text
         self.panel = ""  # shown above the line until it is entered
         self.keys = KeyBindings()  # of two bindings for a key, the later wins
@@ -217,7 +234,7 @@ class Editor:
         search = SearchToolbar(backward_search_prompt="search history: ", ignore_case=True)
         line = BufferControl(
             self.buffer,
-            lexer=ShellLexer() if self.screen.colour else None,
+            lexer=self.lexer if self.screen.colour else None,
             input_processors=[
                 HighlightIncrementalSearchProcessor(),
                 HighlightSelectionProcessor(),
@@ -239,4 +256,4 @@ class Editor:
             ConditionalContainer(MultiColumnCompletionsMenu(min_rows=1, show_meta=False), has_completions),
             ConditionalContainer(toolbar, Condition(lambda: bool(self._toolbar)) & ~is_done),
         ]
-        return Layout(HSplit(rows), focused_element=window)
+        return Layout(_ShownRows(rows), focused_element=window)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -9,6 +10,7 @@ from collections.abc import Awaitable
 from typing import NamedTuple
 
 from nyashell.config import paths
+from nyashell.config.checking import settings_problem
 from nyashell.repl import features, terminal_marks
 from nyashell.repl.bindings import install_bindings
 from nyashell.repl.editor import Signal
@@ -36,12 +38,19 @@ class Handover(NamedTuple):
     echoed: bytes | None  # None if no prompt was shown
 
 
+class _Loop(asyncio.SelectorEventLoop):
+    def _check_signal(self, sig: int) -> None:
+        """The stock check lists every signal anew, and prompt_toolkit sets one twice at each prompt."""
+
+
 def run_session(local: LocalShell, screen: Screen, shell_ended: int, handover: Handover) -> None:
     async def main() -> None:
         loop = asyncio.get_running_loop()
         transport = LocalTransport(local)
         shell = LiveShell(transport, local.protocol)
         session = Session(shell, Keyboard(0, transport.close), screen)
+        gc.freeze()
+        gc.enable()
         following = asyncio.create_task(_lead_keeper(shell)) if "TMUX" in os.environ else None
 
         def end() -> None:
@@ -56,7 +65,7 @@ def run_session(local: LocalShell, screen: Screen, shell_ended: int, handover: H
             following.cancel()
 
     # Not asyncio.run: on the way out it would wait for a thread that is still importing an SDK.
-    asyncio.new_event_loop().run_until_complete(main())
+    _Loop().run_until_complete(main())
 
 
 async def _lead_keeper(shell: LiveShell) -> None:
@@ -96,6 +105,7 @@ class Session:
 
     async def run(self, handover: Handover) -> None:
         self.host.start(watch_hooks(self._shell))
+        self.host.start(self._editor.lexer.load(self._editor.app.invalidate))
         asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, self._resize)
         self._resize()
         self._keyboard.put_back(handover.keys)
@@ -236,21 +246,11 @@ class Session:
 
     async def _warm_up(self) -> None:
         with contextlib.suppress(Exception):  # the question itself will report it
-            await (await self.host.load_assistance()).context.warm_up()
+            await (await self.host.load_assistance()).warm_up()
 
     async def _check_settings(self) -> None:
-        if problem := await asyncio.to_thread(_settings_problem):
+        if problem := await asyncio.to_thread(settings_problem):
             self.host.notice(problem)
 
     def _resize(self) -> None:
         self._shell.transport.resize(self._screen.size)
-
-
-def _settings_problem() -> str:
-    from nyashell.config.loading import SettingsError, load_settings
-
-    try:
-        load_settings()
-    except SettingsError as error:
-        return str(error)
-    return ""

@@ -5,6 +5,7 @@ import importlib
 from typing import Any, NamedTuple, Protocol
 
 from nyashell.config.loading import SettingsError
+from nyashell.models.adapters.deferring import defer_sdk_types
 from nyashell.models.catalogue import Listed
 from nyashell.models.providers import Provider
 from nyashell.models.task import ModelError, OnPart, Result, Task
@@ -54,6 +55,7 @@ def create_adapter(provider: Provider) -> Adapter:
 
 def _factory(provider: Provider) -> Any:
     if provider.type in _BUILT_IN:
+        defer_sdk_types()
         module, name = _BUILT_IN[provider.type].split(".")
         return getattr(importlib.import_module(f"{__name__}.{module}"), name)
     from importlib.metadata import entry_points  # slow to import

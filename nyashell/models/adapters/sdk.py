@@ -7,6 +7,7 @@ import ssl
 from collections.abc import AsyncIterator
 from typing import Any
 
+import anyio
 import httpx2
 
 from nyashell.config.loading import SettingsError
@@ -43,6 +44,7 @@ class SdkAdapter:
 
     def __init__(self, provider: Provider, socket: str | None = None) -> None:
         self._provider = provider
+        anyio.run(anyio.sleep, 0)  # loads its back end in this thread, not in the first request
         transport = httpx2.AsyncHTTPTransport(
             verify=_trust(provider),
             proxy=provider.proxy or None,
