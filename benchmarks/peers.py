@@ -156,6 +156,28 @@ class Rows:
             pty.expect(ANSWER)
             return [time.perf_counter() - pty.started]
 
+    def _with(self, adapter: str, measure: Callable[[Program], list[float]], program: Program) -> list[float]:
+        self._home.use(self._provider, adapter)
+        try:
+            return measure(program)
+        finally:
+            self._home.use(self._provider)
+
+    def openai(self, program: Program) -> list[float]:
+        return self._with("openai", self.first if program.asking else self.ask, program)
+
+    def anthropic(self, program: Program) -> list[float]:
+        return self._with("anthropic", self.first if program.asking else self.ask, program)
+
+    openai_ask, anthropic_ask = openai, anthropic
+
+    def idle(self, program: Program) -> list[float]:
+        with self._idle(program):
+            processes = self._ours()
+            before = sum(sum(process.cpu_times()[:2]) for process in processes)
+            time.sleep(5)
+            return [sum(sum(process.cpu_times()[:2]) for process in processes) - before]
+
     def launcher(self, program: Program) -> list[float]:
         start = time.perf_counter()
         os.waitpid(os.posix_spawn(program.argv[0], [*program.argv, "-c", "true"], self._home.env), 0)
@@ -172,7 +194,13 @@ def report(title: str, measure: Callable[[Program], list[float]], rounds: int, *
     samples: dict[str, list[float]] = {name: [] for name in programs}
     for turn in range(rounds + 1):
         for name, program in programs.items():
-            found = measure(program)
+            try:
+                found = measure(program)
+            except TimeoutError:
+                if name == "nyashell":
+                    raise
+                print(f"{name} hung, and loses this turn", file=sys.stderr)
+                continue
             samples[name] += found if turn else []  # the first turn fills caches
     medians = {name: statistics.median(times) * 1000 for name, times in samples.items()}
     cells = {
@@ -214,6 +242,11 @@ def main(home: Home, provider: Provider) -> None:
         "first": ("Enter on the first question to the first token", 4, chats),
         "later": ("The same, on later questions", 2, chats),
         "ask": ("One question from a script, launch to first token", 6, once),
+        "openai": ("The first question, OpenAI adapter", 3, {"nyashell": ours}),
+        "anthropic": ("The first question, Anthropic adapter", 3, {"nyashell": ours}),
+        "openai_ask": ("From a script, OpenAI adapter", 3, {"nyashell": once["nyashell"]}),
+        "anthropic_ask": ("From a script, Anthropic adapter", 3, {"nyashell": once["nyashell"]}),
+        "idle": ("CPU time in 5 idle seconds", 1, {"nyashell": ours}),
         "launcher": ("`-c true` through the login launcher", 200, logins),
         "memory": ("Idle memory in MB (proportional set size)", 2, shells),
     }

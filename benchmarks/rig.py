@@ -36,15 +36,19 @@ class Pty:
         self.child.close()
 
     def send(self, keys: bytes) -> None:
-        os.write(self.child.child_fd, keys)
+        """Reads meanwhile, or a long paste would wait for ever on its own echo."""
+        fd = self.child.child_fd
+        while keys := keys[os.write(fd, keys[:1024]) :]:
+            while select.select([fd], [fd], [])[0]:
+                self._read()
 
     def expect(self, *texts: bytes) -> None:
         """Read until each text has appeared, in order."""
         seen = b""
         for text in texts:
             while text not in seen:
-                if not select.select([self.child.child_fd], [], [], 60)[0]:
-                    raise TimeoutError(f"no {text!r} after {seen!r}")
+                if not select.select([self.child.child_fd], [], [], 30)[0]:
+                    raise TimeoutError(f"no {text!r} after {seen[-300:]!r}")
                 seen = seen[-64:] + self._read()
             seen = seen.partition(text)[2]
 

@@ -33,10 +33,15 @@ class Context:
         self.model: str | None = None
         self.scene: str | None = None
         self._own_environment = dict(os.environ)
+        self._read_ahead: tuple[object, Mapping[str, str]] = None, {}  # good for one use, at one prompt
 
     async def variables(self) -> Mapping[str, str]:
-        """Read afresh each time, so that an `export` just typed counts. The redactor learns from them."""
-        variables = await queries.variables(self.shell) if self.shell else self._own_environment
+        """Read afresh for each question, so that an `export` just typed counts. The redactor learns them."""
+        (heard, variables), self._read_ahead = self._read_ahead, (None, {})
+        if not self.shell:
+            variables = self._own_environment
+        elif heard != (self.shell, self.shell.prompts):
+            variables = await queries.variables(self.shell)
         if self.shell and self.shell.origin:
             # A host's secrets are hidden too, but it has no say in keys or in where requests go.
             self.redactor.learn_variables(variables)
@@ -82,8 +87,11 @@ class Context:
 
     async def warm_up(self) -> None:
         """Load the SDK while the question is still being typed."""
+        self._read_ahead = None, {}
         with contextlib.suppress(SettingsError, ModelError):  # the question itself will report these
             route = await self.current_route()
+            if self.shell:
+                self._read_ahead = (self.shell, self.shell.prompts), await queries.variables(self.shell)
             if route and not route.provider.key_command:  # which may ask to unlock a vault
                 await self.gateway.connect(route.provider)
             await asyncio.to_thread(_compile_patterns)

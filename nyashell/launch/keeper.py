@@ -7,7 +7,6 @@ import signal
 import sys
 import termios
 import tty
-from typing import NoReturn
 
 from nyashell.launch.relay import announce_fallback, relay_plainly
 from nyashell.launch.startup import run_interface
@@ -17,7 +16,8 @@ from nyashell.shell.local import LocalShell
 from nyashell.shell.process import inherited_environment
 
 
-def keep_shell(path: str, dialect: Dialect, *, login: bool, debug: bool) -> NoReturn:
+def keep_shell(path: str, dialect: Dialect, *, login: bool, debug: bool) -> None:
+    """Ends the process when the shell does."""
     screen = Screen()
     modes = termios.tcgetattr(0)
     shell = LocalShell(path, dialect, inherited_environment(), screen.size, login=login, terminal_modes=modes)

@@ -12,7 +12,7 @@ from prompt_toolkit.lexers import Lexer
 from nyashell.repl.lines import claim
 
 MAX_HIGHLIGHTED = 10_000
-_LOAD_DELAY = 0.03  # a command that was typed ahead goes first
+_LOAD_DELAY = 0.08  # a command that was typed ahead goes first
 
 
 def _load_pygments() -> Callable[[str], StyleAndTextTuples]:

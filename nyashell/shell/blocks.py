@@ -1,8 +1,10 @@
 """Commands with their output, kept as bounded raw bytes until someone wants text."""
 
+import functools
 import itertools
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from nyashell.shell.transcript import render_lines
@@ -16,6 +18,15 @@ _CHUNK_BYTES = 1 << 16
 _ALARMS = (b"fatal", b"panic", b"error", b"exception", b"failed")
 _RESCUED_LINES = 400
 _TRIES_PER_CHUNK = 20
+
+
+@functools.cache
+def _alarm_finder() -> Callable[[bytes], list[tuple[int, int, int]]]:
+    """Passes over harmless output several times faster than ``bytes.find``."""
+    from ahocorasick_rs import BytesAhoCorasick
+
+    spellings = [spelling for word in _ALARMS for spelling in (word[1:], word[1:].upper())]
+    return BytesAhoCorasick(spellings).find_matches_as_indexes
 
 
 class Capture:
@@ -41,7 +52,9 @@ class Capture:
             self.size -= len(dropped)
             self.lost += len(dropped)
             if len(self._rescued) < _RESCUED_LINES and self.lost < SEARCHED_BYTES:
-                self._rescue(bytes(dropped + self._tail[0][:500] if self._tail else dropped))
+                chunk = bytes(dropped + self._tail[0][:500] if self._tail else dropped)
+                if _alarm_finder()(chunk):
+                    self._rescue(chunk)
 
     def _rescue(self, chunk: bytes) -> None:
         lowered = chunk.lower()

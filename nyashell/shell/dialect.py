@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 NAMES = ("bash", "zsh", "fish")
@@ -10,7 +11,7 @@ NAMES = ("bash", "zsh", "fish")
 REQUEST_KEY, ACCEPT_KEY = b"\x1e1", b"\x1e2"
 
 
-class Dialect:
+class Dialect(ABC):
     name: str
     #: Makes the shell's hidden editor accept its buffer.
     accept_key = ACCEPT_KEY
@@ -21,11 +22,11 @@ class Dialect:
     #: The hidden editor drawing a prompt that has lost its marks.
     unmarked_prompt: re.Pattern[bytes] | None = None
 
+    @abstractmethod
     def startup(
         self, nonce: str, login: bool, environment: Mapping[str, str]
     ) -> tuple[list[str], dict[str, str]]:
         """The arguments and environment that start the shell with our hooks."""
-        raise NotImplementedError
 
     def request(self, operation: str, argument: bytes = b"") -> bytes:
         """The keys that make the idle shell carry out one operation of the hook script."""
@@ -37,13 +38,13 @@ class Dialect:
         """The entries in a reply to ``history``, oldest first."""
         return [entry for entry in listing.split("\0") if entry]
 
+    @abstractmethod
     def parse_completions(self, line: str, listing: str) -> tuple[int, list[str]]:
         """Where the word under completion starts, and its candidates, from a reply to ``candidates``."""
-        raise NotImplementedError
 
+    @abstractmethod
     def parse_widgets(self, listing: str) -> dict[bytes, str]:
         """The keys that run code of the user's own, each with the argument for ``widget``."""
-        raise NotImplementedError
 
 
 def split_inserted(line: str, listing: str, breaks: str) -> tuple[int, list[str]]:

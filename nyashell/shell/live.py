@@ -44,6 +44,7 @@ class LiveShell:
         self.state = protocol
         self.blocks = BlockLog()
         self.exited = False
+        self.prompts = 0  # how many the shell has shown
         self.last_heard = 0.0  # when the latest request began or mark came
         #: Gets everything the user should see, except the output of a step.
         self.on_output: Callable[[bytes], None] = lambda data: None
@@ -58,7 +59,6 @@ class LiveShell:
         self._capturing = False
         self._history_number = 0  # before the running command
         self._reply: bytes | None = None
-        self._prompts = 0
         self._requests: set[asyncio.Task[bytes | None]] = set()
         transport.open(self._receive, self._closed)
 
@@ -118,12 +118,12 @@ class LiveShell:
         """Ctrl-C at the prompt: status 130, and an unfinished command is dropped."""
         async with self._idle_turn():
             self._block = None
-            keys, prompts = self._keys("interrupt"), self._prompts
+            keys, prompts = self._keys("interrupt"), self.prompts
             self.transport.write(keys)
-            while self._prompts == prompts:
+            while self.prompts == prompts:
                 try:
                     async with asyncio.timeout(_INTERRUPT_GRACE):
-                        await self._until(lambda: self._prompts > prompts)
+                        await self._until(lambda: self.prompts > prompts)
                 except TimeoutError:
                     # zsh overlooks a signal that comes just before it starts to wait for a key.
                     if keys == b"\x03" and self.state.phase is Phase.IDLE:
@@ -143,7 +143,7 @@ class LiveShell:
     async def run_step(self, block: Block, scope: StepScope, on_progress: Callable[[], None]) -> None:
         """Run ``block.command`` in a subshell and fill the block in. Cancelling stops the command."""
         async with self._idle_turn():
-            prompts, dialect = self._prompts, self.state.dialect
+            prompts, dialect = self.prompts, self.state.dialect
             self._step = (block, scope, on_progress)
             keys = dialect.request("carry", scope.script) + self._keys("step", block.command)
             try:
@@ -171,26 +171,26 @@ class LiveShell:
     async def _query(self, operation: str, argument: str) -> bytes | None:
         with contextlib.suppress(ShellExitedError):
             async with self._idle_turn():
-                self._reply, prompts = None, self._prompts
+                self._reply, prompts = None, self.prompts
                 self.transport.write(self._keys(operation, argument))
                 give_up = asyncio.get_running_loop().call_later(
                     REQUEST_TIMEOUT, self.transport.write, b"\x03"
                 )
                 try:
-                    await self._until(lambda: self._reply is not None or self._prompts > prompts)
+                    await self._until(lambda: self._reply is not None or self.prompts > prompts)
                 finally:
                     give_up.cancel()
                 return self._reply
         return None
 
     async def _stop_step(self, prompts: int) -> None:
-        await self._until(lambda: self._in_step or self._prompts > prompts)
+        await self._until(lambda: self._in_step or self.prompts > prompts)
         if self._in_step:
             self.transport.write(b"\x03")
-        while self._prompts == prompts:
+        while self.prompts == prompts:
             try:
                 async with asyncio.timeout(_INTERRUPT_GRACE):
-                    await self._until(lambda: self._prompts > prompts)
+                    await self._until(lambda: self.prompts > prompts)
             except TimeoutError:
                 self.transport.kill_foreground()
 
@@ -207,9 +207,9 @@ class LiveShell:
             yield
 
     async def _send_until_prompt(self, keys: bytes) -> None:
-        prompts = self._prompts
+        prompts = self.prompts
         self.transport.write(keys)
-        await self._until(lambda: self._prompts > prompts)
+        await self._until(lambda: self.prompts > prompts)
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while True:
@@ -255,7 +255,7 @@ class LiveShell:
             case "end":
                 self._capturing = False
             case "ready":
-                self._prompts += 1
+                self.prompts += 1
         match mark.kind:
             case "done" | "ready" if self._block and (mark.kind == "done" or not self.state.continuing):
                 # A prompt with no "done" before it: the shell threw the line away, with no status.

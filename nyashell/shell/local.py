@@ -5,7 +5,6 @@ import os
 import signal
 import termios
 from collections.abc import Mapping
-from typing import Any
 
 import pexpect
 
@@ -23,7 +22,7 @@ class LocalShell:
         size: os.terminal_size,
         *,
         login: bool = False,
-        terminal_modes: list[Any] | None = None,
+        terminal_modes: list[int | list[bytes | int]] | None = None,
     ) -> None:
         def prepare() -> None:
             restore_signals()

@@ -6,14 +6,15 @@ at a time: it may close a mark with BEL LF instead of ST, and a newline in a fie
 """
 
 import re
-from typing import NamedTuple
 
 MAX_MARK_BYTES = 16 << 20
 
 
-class Mark(NamedTuple):
-    kind: str
-    fields: tuple[bytes, ...]
+class Mark:
+    """Not a NamedTuple or a dataclass: the first prompt would wait for their imports."""
+
+    def __init__(self, kind: str, fields: tuple[bytes, ...]) -> None:
+        self.kind, self.fields = kind, fields
 
 
 class MarkParser:

@@ -6,7 +6,6 @@ what the shell last reported about itself.
 
 import os
 from enum import Enum, auto
-from typing import NamedTuple
 
 from nyashell.shell.dialect import Dialect, dialect_for
 from nyashell.shell.drawing import Drawing, without_noise
@@ -22,12 +21,11 @@ class Phase(Enum):
     SUBMITTED = auto()  # the shell has a line and has not started it
 
 
-class Offered(NamedTuple):
+class Offered:
     """A line that the shell, or a widget of the user's, has put in its editor."""
 
-    text: str = ""
-    cursor: int | None = None
-    enter: bool = False
+    def __init__(self, text: str = "", cursor: int | None = None, enter: bool = False) -> None:
+        self.text, self.cursor, self.enter = text, cursor, enter
 
 
 _EDITOR_PHASES = (Phase.IDLE, Phase.HIDDEN, Phase.ECHOING)

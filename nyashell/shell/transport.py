@@ -8,7 +8,8 @@ from typing import Protocol
 
 from nyashell.shell.local import LocalShell
 
-_READ_BATCH_BYTES = 1 << 16
+_READ_BATCH_BYTES = 16_000  # more would stall the command while the screen catches up
+_LAST_WORDS_BYTES = 1 << 18
 
 
 class Transport(Protocol):
@@ -56,15 +57,15 @@ class LocalTransport:
     def close(self) -> None:
         if self._open:
             self._open = False
-            self._read()  # the shell's last words
+            self._read(_LAST_WORDS_BYTES)
             self._loop.remove_reader(self._shell.fd)
             self._loop.remove_writer(self._shell.fd)
             self._on_closed()
 
-    def _read(self) -> None:
+    def _read(self, enough: int = _READ_BATCH_BYTES) -> None:
         # A terminal gives at most 4 KiB a read; gathering several saves passes through the loop.
         chunks, size, ended = [], 0, False
-        while size < _READ_BATCH_BYTES and not ended:
+        while size < enough and not ended:
             try:
                 chunk = os.read(self._shell.fd, _READ_BATCH_BYTES)
             except BlockingIOError:

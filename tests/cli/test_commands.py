@@ -41,8 +41,11 @@ def test_another_shell_runs_plainly_with_one_notice(home):
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("nyashell.launch.keeper", {"asyncio", "prompt_toolkit", "tree_sitter", "pydantic"}),
-        ("nyashell.repl.session", {"pydantic", "pygments", "rich", "sqlite3", "openai", "anthropic", "paramiko"}),
+        ("nyashell.launch.keeper", {"asyncio", "typing", "prompt_toolkit", "tree_sitter", "pydantic"}),
+        (
+            "nyashell.repl.session",
+            {"pydantic", "pygments", "rich", "sqlite3", "openai", "anthropic", "paramiko"},
+        ),
     ],
 )
 def test_hot_paths_import_nothing_heavy(module, heavy):

@@ -15,7 +15,7 @@ def test_the_line_is_highlighted(home):
     terminal.send('echo "text"')
     terminal.wait_for('echo "text"')
     row = terminal.screen.buffer[1]
-    assert len({row[0].fg, row[3].fg, row[10].fg}) == 3
+    terminal.wait_until(lambda: len({row[0].fg, row[3].fg, row[10].fg}) == 3)
 
 
 def test_no_color_is_honoured(home, provider):
