@@ -89,17 +89,21 @@ class Context:
         """Load the SDK while the question is still being typed."""
         self._read_ahead = None, {}
         with contextlib.suppress(SettingsError, ModelError):  # the question itself will report these
+            await asyncio.to_thread(_load_data)
             route = await self.current_route()
             if self.shell:
                 self._read_ahead = (self.shell, self.shell.prompts), await queries.variables(self.shell)
             if route and not route.provider.key_command:  # which may ask to unlock a vault
                 await self.gateway.connect(route.provider)
-            await asyncio.to_thread(_compile_patterns)
 
     async def close(self) -> None:
         await self.archive.close()
         await self.gateway.close()
 
 
-def _compile_patterns() -> None:
-    Redactor().redact(scenes.template("ask") + scenes.template(scenes.classify("why")))
+def _load_data() -> None:
+    """Parses and compiles, in a thread, what would otherwise hold up the keyboard."""
+    load_settings()
+    redactor = Redactor()
+    redactor.learn_variables(os.environ)
+    redactor.redact(scenes.template("ask") + scenes.template(scenes.classify("why")))

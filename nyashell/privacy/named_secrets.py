@@ -41,6 +41,7 @@ _NO_VALUE = re.compile(
     r"|was)[.:!,)]?"
 )
 _WORDS = re.compile(r"[A-Za-z]?[a-z]*(?:[ _./:-]+[A-Za-z]?[a-z]*\d{0,4})*|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}")
+_QUALIFIER = re.compile(r"(?i)\b(?:api|access|secret|private|licen[sc]e) $")
 _NAME_BACKWARDS = re.compile(r"[\w.-]*", re.ASCII)
 
 
@@ -67,10 +68,12 @@ def is_distinctive(value: str) -> bool:
 def is_secret(name: str, value: str) -> bool:
     level = secrecy(name)
     if level == "possible":
+        if len(value) < 16:
+            return False
         plain = bool(re.search(r"[ :]|[a-z]{3}/[a-z]{3}", value)) or (
             value.isalpha() and not re.search("[A-Z]{2}[a-z]+[A-Z]", value)
         )
-        return len(value) >= 16 and not plain and is_distinctive(value) and is_real(value)
+        return not plain and is_distinctive(value) and is_real(value)
     return level == "certain" and is_real(value)
 
 
@@ -93,7 +96,7 @@ def accepts_pair(found: re.Match[str]) -> bool:
     lead = before(found, 60)
     cut = len(lead) - _NAME_BACKWARDS.match(lead[::-1]).end()  # type: ignore[union-attr]
     name, lead, value = lead[cut:] + found["name"], lead[:cut], value_of(found)
-    if qualifier := re.search(r"(?i)\b(?:api|access|secret|private|licen[sc]e) $", lead):
+    if qualifier := _QUALIFIER.search(lead, max(cut - 8, 0)):
         name = f"{qualifier[0][:-1]}_{name}"
     if not is_secret(name, value) or _is_code(name, found):
         return False

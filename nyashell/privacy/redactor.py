@@ -18,6 +18,7 @@ from nyashell.privacy.quoting import quote_after
 from nyashell.privacy.rules import Span
 
 _SHORTEST_KNOWN_SECRET = 6
+_WORDY = re.compile("[A-Za-z0-9]")
 
 
 class _Known:
@@ -40,8 +41,7 @@ class _Known:
                 list(known.values()),
             )
         for index, start, end in search.find_matches_as_indexes(text):
-            edges = text[start - 1 : start] + text[end : end + 1]
-            if not (self._whole_words and re.search("[A-Za-z0-9]", edges)):
+            if not (self._whole_words and _WORDY.search(text[start - 1 : start] + text[end : end + 1])):
                 yield start, end, kinds[index]
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from nyashell.cli.config import reference
 from nyashell.config import settings as shapes
+from tests.support.home import NYASHELL
 
 KEY = "made-up-key-Zx81=="
 MINE = f'''# my notes
@@ -129,3 +130,11 @@ def test_a_slip_gets_its_line_and_cause_and_no_value(home, file, line, message):
     file.write_bytes(b"[providers.lab]\n" + line)
     error = home.cli("config").stderr
     assert message in error and KEY not in error
+
+
+def test_a_file_broken_after_it_passed_is_reported_at_the_next_start(home):
+    home.configure("[agent]\nmax_steps = 10\n")
+    terminal = home.start()
+    terminal.run("until [ -e .data/nyashell/settings-checked ]; do sleep 0.05; done")
+    home.configure("[agent]\nmax_stepz = 10\n")
+    home.spawn(NYASHELL).wait_for("did you mean max_steps")
