@@ -17,7 +17,7 @@ from nyashell.shell.process import inherited_environment
 
 
 def keep_shell(path: str, dialect: Dialect, *, login: bool, debug: bool) -> None:
-    """Ends the process when the shell does."""
+    """Never returns: the process ends when the shell does."""
     screen = Screen()
     modes = termios.tcgetattr(0)
     shell = LocalShell(path, dialect, inherited_environment(), screen.size, login=login, terminal_modes=modes)

@@ -53,6 +53,7 @@ def _wrap(path: str, *, login: bool, debug: bool) -> str:
         keep_shell(path, dialect, login=login, debug=debug)
     except Exception as error:  # a broken install must not end a login
         return f"cannot start ({error})"
+    raise AssertionError("the keeper returned")
 
 
 def _started_by_login() -> bool:

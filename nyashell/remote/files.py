@@ -16,6 +16,8 @@ from nyashell.remote.errors import RemoteError
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+Attributes = paramiko.SFTPAttributes
+
 
 class RemoteFiles:
     """A fault of one file is an OSError, as it would be locally; a fault of the link is a RemoteError."""
@@ -29,11 +31,11 @@ class RemoteFiles:
         with self._sftp() as sftp:
             return sftp.normalize(path or ".")
 
-    def list(self, path: str) -> list[paramiko.SFTPAttributes]:
+    def list(self, path: str) -> list[Attributes]:
         with self._sftp() as sftp:
             return sftp.listdir_attr(path)
 
-    def stat(self, path: str) -> paramiko.SFTPAttributes:
+    def stat(self, path: str) -> Attributes:
         with self._sftp() as sftp:
             return sftp.stat(path)
 

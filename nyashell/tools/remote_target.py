@@ -5,12 +5,12 @@ import os
 import posixpath
 import shlex
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from nyashell.privacy.redactor import Redactor
 from nyashell.remote.connection import Connection
 from nyashell.remote.errors import RemoteError
-from nyashell.remote.files import RemoteFiles
+from nyashell.remote.files import Attributes, RemoteFiles
 from nyashell.remote.pool import in_thread
 from nyashell.remote.shell import RemoteShell
 from nyashell.risk.verdict import Verdict
@@ -18,9 +18,6 @@ from nyashell.shell import queries
 from nyashell.shell.live import ShellExitedError, StepScope
 from nyashell.tools.shell_target import ShellTarget
 from nyashell.tools.target import Execution, FileFacts, TargetError
-
-if TYPE_CHECKING:
-    from paramiko import SFTPAttributes
 
 T = TypeVar("T")
 _SIZE = os.terminal_size((200, 50))
@@ -128,5 +125,5 @@ async def _reach(call: Callable[[], T]) -> T:
         raise TargetError(str(error)) from None
 
 
-def _facts(name: str, found: "SFTPAttributes") -> FileFacts:
+def _facts(name: str, found: Attributes) -> FileFacts:
     return FileFacts(name, found.st_mode or 0, found.st_size or 0, found.st_mtime or 0)

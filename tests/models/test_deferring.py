@@ -10,9 +10,10 @@ defer_sdk_types()
 from {sdk} import {client}
 {client}(api_key="none")
 print(sum(name.startswith("{sdk}.types.") for name in sys.modules))
-from {sdk} import *
 from {sdk}.types import *
-print(sum(name.startswith("{sdk}.types.") for name in sys.modules), RateLimitError.__name__, Model.__name__)
+from {sdk} import *
+print(sum(name.startswith("{sdk}.types.") for name in sys.modules))
+print(RateLimitError.__name__, APIError.__name__)
 """
 
 
@@ -21,4 +22,4 @@ def test_a_client_loads_without_most_types_and_the_rest_still_imports(sdk, clien
     program = PROGRAM.format(sdk=sdk, client=client)
     few, many, *names = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert int(few) < int(many) * 0.7
-    assert names == ["RateLimitError", "Model"]
+    assert names == ["RateLimitError", "APIError"]

@@ -43,6 +43,13 @@ def test_an_unfinished_stream_keeps_its_text_and_offers_nothing(home, provider, 
     assert (len(provider.requests), other.requests) == (1, [])
 
 
+def test_an_answer_that_fills_the_limit_is_cut_whatever_the_server_calls_it(home, provider):
+    home.use(provider, "openai", '[models."lab/coder"]\nmax_output_tokens = 5')
+    provider.script("Five tokens, by its count")
+    result = home.cli("ask", "hi")
+    assert (result.returncode, "raise max_output_tokens" in result.stderr) == (1, True)
+
+
 def test_a_tool_call_at_the_token_limit_is_not_run(home, provider):
     provider.script(command("touch made", ending="limit"))
     assert home.cli("run", "--policy", "auto", "go").returncode == 1

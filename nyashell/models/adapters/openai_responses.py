@@ -38,7 +38,11 @@ class ResponsesAdapter(SdkAdapter):
 
     async def send(self, request: Request, on_part: OnPart) -> Result:
         async with self._events(request) as events:
-            return await _read(events, on_part)
+            result = await _read(events, on_part)
+        # llama.cpp calls an answer completed even when it ran into the limit.
+        if 0 < request.body.get("max_output_tokens", 0) <= result.usage.output_tokens:
+            raise ModelError(TOKEN_LIMIT, "limit")
+        return result
 
 
 def _encode(message: Message) -> list[dict[str, Any]]:

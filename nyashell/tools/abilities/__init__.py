@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from abc import abstractmethod
 from typing import ClassVar
 
 from nyashell.config.settings import Settings
@@ -24,9 +25,9 @@ class Ability(Arguments):
     async def judge(self, target: ShellTarget, action: str) -> Verdict:
         return await target.judge(action)
 
+    @abstractmethod
     async def perform(self, target: ShellTarget, action: str) -> Outcome:
         """``action`` is as approved, with secrets restored. ``target`` is the run's own shell."""
-        raise NotImplementedError
 
 
 def abilities(settings: Settings) -> Catalogue:

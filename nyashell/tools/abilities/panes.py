@@ -7,6 +7,7 @@ import shlex
 import shutil
 import tempfile
 import time
+from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Literal
 
@@ -40,8 +41,8 @@ class _PaneAbility(Ability):
         except SessionError as error:
             raise ToolError(str(error)) from None
 
-    async def perform_in(self, scope: Scope, target: ShellTarget, action: str) -> Outcome:
-        raise NotImplementedError
+    @abstractmethod
+    async def perform_in(self, scope: Scope, target: ShellTarget, action: str) -> Outcome: ...
 
 
 class RunInPane(_PaneAbility):
