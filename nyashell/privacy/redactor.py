@@ -7,8 +7,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
-
+from nyashell.keywords import Search, searcher
 from nyashell.privacy import placeholders
 from nyashell.privacy.named_secrets import is_distinctive, is_secret
 from nyashell.privacy.names import find_names, is_private_host
@@ -27,7 +26,7 @@ class _Known:
     def __init__(self, *, whole_words: bool) -> None:
         self._whole_words = whole_words
         self._kinds: dict[str, str] = {}
-        self._search: tuple[AhoCorasick, list[str]] = (AhoCorasick([]), [])
+        self._search: tuple[Search, list[str]] = (searcher([]), [])
 
     def add(self, value: str, kind: str) -> None:
         self._kinds.setdefault(value, kind)
@@ -36,11 +35,8 @@ class _Known:
         search, kinds = self._search
         if len(kinds) < len(self._kinds):
             known = self._kinds.copy()  # another thread may be adding to it
-            search, kinds = self._search = (
-                AhoCorasick(known, MatchKind.LeftmostLongest, False, Implementation.NoncontiguousNFA),
-                list(known.values()),
-            )
-        for index, start, end in search.find_matches_as_indexes(text):
+            search, kinds = self._search = searcher(known), list(known.values())
+        for index, start, end in search(text):
             if not (self._whole_words and _WORDY.search(text[start - 1 : start] + text[end : end + 1])):
                 yield start, end, kinds[index]
 

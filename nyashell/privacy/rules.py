@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
+from nyashell.keywords import searcher
 
 Span = tuple[int, int, str]  # start, end, kind
 
@@ -24,12 +24,12 @@ class Finder:
         for rule in rules:
             for trigger in rule.triggers.split("|"):
                 by_trigger.setdefault(trigger, []).append(rule)
-        self._triggers = AhoCorasick(by_trigger)
+        self._triggers = searcher(by_trigger, overlapping=True)
         self._rules = list(by_trigger.values())
 
     def find(self, text: str) -> Iterator[Span]:
         taken_from = taken_to = 0
-        for index, position, _ in self._triggers.find_matches_as_indexes(lowered(text), overlapping=True):
+        for index, position, _ in self._triggers(lowered(text)):
             if taken_from <= position < taken_to:
                 continue
             for rule in self._rules[index]:

@@ -21,12 +21,11 @@ _TRIES_PER_CHUNK = 20
 
 
 @functools.cache
-def _alarm_finder() -> Callable[[bytes], list[tuple[int, int, int]]]:
+def _alarm_finder() -> Callable[[str], object]:
     """Passes over harmless output several times faster than ``bytes.find``."""
-    from ahocorasick_rs import BytesAhoCorasick
+    from nyashell.keywords import searcher
 
-    spellings = [spelling for word in _ALARMS for spelling in (word[1:], word[1:].upper())]
-    return BytesAhoCorasick(spellings).find_matches_as_indexes
+    return searcher(spelling.decode() for word in _ALARMS for spelling in (word[1:], word[1:].upper()))
 
 
 class Capture:
@@ -53,7 +52,7 @@ class Capture:
             self.lost += len(dropped)
             if len(self._rescued) < _RESCUED_LINES and self.lost < SEARCHED_BYTES:
                 chunk = bytes(dropped + self._tail[0][:500] if self._tail else dropped)
-                if _alarm_finder()(chunk):
+                if _alarm_finder()(chunk.decode("latin-1")):
                     self._rescue(chunk)
 
     def _rescue(self, chunk: bytes) -> None:

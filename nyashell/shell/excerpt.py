@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from nyashell.keywords import Search, searcher
 
 MAX_LINE_LENGTH = 500
 _LAST_LINES = 10  # kept however alike they are
@@ -154,14 +154,14 @@ class _Selection:
 
 
 @functools.cache
-def _finder() -> AhoCorasick:
-    return AhoCorasick(list(_WEIGHTS), MatchKind.LeftmostLongest)
+def _finder() -> Search:
+    return searcher(_WEIGHTS)
 
 
 def _troubles(lowered: str) -> list[tuple[float, int]]:
     """The weight and place of each word of bad news. Some may end a longer word, as in ValueError."""
     found = []
-    for _, start, end in _finder().find_matches_as_indexes(lowered):
+    for _, start, end in _finder()(lowered):
         word = lowered[start:end]
         starts_well = word in ("error", "exception") or not (start and lowered[start - 1].isalnum())
         if not word.isascii() or (starts_well and not _PART_OF_A_NAME.match(lowered, end)):
