@@ -33,7 +33,7 @@ writes the text below.
 
 
 def _man_page() -> str:
-    os.environ["COLUMNS"] = "100"  # argparse wraps the synopsis to the terminal
+    os.environ["COLUMNS"] = "1000"  # each Python version wraps the synopsis in its own way
     parser = build_parser()
     parser.man_short_description = "your own shell, with a risk guard, answers and an agent"
     page = Manpage(parser, _data={"project_name": "nyashell", "version": __version__})

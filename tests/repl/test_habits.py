@@ -1,6 +1,7 @@
 """Prompts, keys and terminal features that people bring with them."""
 
 import os
+import re
 import signal
 import subprocess
 
@@ -163,8 +164,7 @@ def test_terminals_get_the_standard_marks(home, shell):
     ]
     terminal.wait_until(lambda: terminal.raw.rfind(marks[-1]) > terminal.raw.rfind(b"133;D"))
     after = terminal.raw.rpartition(b"\x1b]133;C\a")[2]
-    places = [after.index(mark) for mark in marks]
-    assert places == sorted(places)
+    assert re.search(b".*".join(map(re.escape, marks)), after, re.DOTALL)  # fish 4 sends some of them too
 
 
 def test_no_cursor_query_is_sent(home, shell):

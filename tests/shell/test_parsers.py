@@ -25,7 +25,7 @@ def test_marks_are_found_and_other_bytes_kept_however_the_stream_is_cut(pieces, 
     found = [
         piece for start in range(0, len(stream), size) for piece in parser.feed(stream[start : start + size])
     ]
-    assert [piece for piece in found if isinstance(piece, Mark)] == [p for p in pieces if isinstance(p, Mark)]
+    assert [vars(p) for p in found if isinstance(p, Mark)] == [vars(p) for p in pieces if isinstance(p, Mark)]
     assert b"".join(map(on_the_wire, found)) == stream
 
 
