@@ -4,6 +4,7 @@ import re
 import shlex
 from typing import NamedTuple
 
+from nyashell.risk.syntax import without_comments
 from nyashell.risk.verdict import Level
 
 MAX_CARDS = 50
@@ -52,6 +53,8 @@ def find_proposals(answer: str, *, bare: bool = False) -> list[Proposal]:
         word = next(filter(None, found.groups())).lower() if found else ""
         command = _without_prompts(_RATING_COMMENT.sub("", _RATING_LINE.sub("", fence.content))).strip()
         if re.search(r"(?m)^\s*[^#\s]", command):
+            if not command.startswith("#!"):  # zsh would pass a comment's words to the command
+                command = without_comments(command).strip()
             safer = _SAFER.search(after)
             rating = Level.named(_LEVELS.get(word, word)) if word else None
             proposals.setdefault(command, Proposal(command, rating, safer[1] if safer else ""))

@@ -17,13 +17,14 @@ _LIVE_ROWS = 8
 _LONGEST_BLOCK = 4000  # characters; a longer one is rendered in pieces
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_CODE_THEME = "ansi_light"  # it has no bright colours, so it can be read on dark too
 _THEME = Theme({"markdown.code": "cyan", "markdown.item.bullet": "dim", "markdown.item.number": "dim"})
 
 
 class _CompactCode(CodeBlock):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         code = str(self.text).rstrip()
-        yield Syntax(code, self.lexer_name, theme="ansi_dark", word_wrap=True, padding=(0, 0, 0, 2))
+        yield Syntax(code, self.lexer_name, theme=_CODE_THEME, word_wrap=True, padding=(0, 0, 0, 2))
 
 
 class _LeftHeading(Heading):

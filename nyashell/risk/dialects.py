@@ -13,6 +13,7 @@ _ZSH = (
     r"|\bfor(?:each)?\s+(?P<loop>\w+)\s*\((?P<values>[^()]*)\)\s*(?P<body>;?\s*do\b)?"
     r"|(?P<glob>(?<=[^\s$<>=(;&|!])\([^()\s]+\)|(?<=\s)\([\w.-]+(?:\|[\w.-]+)+\)(?=[\w.*/]))"
 )
+_HASH = r"""(?s)\\.|\$'(?:\\.|[^'\\])*+'|'[^']*'|"(?:\\.|[^"\\])*+"|(?<![^\s;&|()`])#"""
 _FISH_TOKEN = (
     r"""(?s)(?P<single>'(?:\\.|[^'\\])*+')|(?P<double>"(?:\\.|[^"\\])*+")|(?P<code>\\[xX][0-9a-fA-F]{1,2})"""
     r"|(?P<space>[ \t]+|\\\n)|(?P<escaped>\\.)|(?P<open>\$?\()|(?P<close>\))|(?P<comment>(?<![^\s;])#[^\n]*)"
@@ -27,6 +28,11 @@ def as_bash(text: str, dialect: str) -> str:
     if dialect == "zsh":
         return re.sub(_ZSH, _from_zsh, text)
     return _FishReader(text).statements() if dialect == "fish" else text
+
+
+def escape_comments(text: str) -> str:
+    """As a shell without interactive comments reads it."""
+    return re.sub(_HASH, lambda found: "\\#" if found[0] == "#" else found[0], text)
 
 
 def _from_zsh(found: re.Match[str]) -> str:

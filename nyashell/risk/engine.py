@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from nyashell.risk import paths
-from nyashell.risk.dialects import as_bash
+from nyashell.risk.dialects import as_bash, escape_comments
 from nyashell.risk.programs import READS_SECRET, Inner, rate, write_verdict
 from nyashell.risk.scope import Definitions as Definitions
 from nyashell.risk.scope import Scope
@@ -61,7 +61,9 @@ def findings(text: str, definitions: Definitions | None = None) -> list[Verdict]
     home = (definitions.variables or {}).get("HOME", definitions.home)
     walk = _Walk(definitions, budget=4 * len(text) + 200_000)
     try:
-        walk.script(text, Scope(definitions, definitions.directory, home), 0)
+        # Without comments, a typed line runs what follows a #, while a step's eval still skips it.
+        for reading in dict.fromkeys([text, text if definitions.has_comments else escape_comments(text)]):
+            walk.script(reading, Scope(definitions, definitions.directory, home), 0)
     except RecursionError:
         walk.found.append(_TOO_DEEP)
     return walk.found

@@ -24,6 +24,7 @@ class Definitions:
     directory: str | None = None
     home: str = ""
     dialect: str = "bash"
+    has_comments: bool = True
     rules: RuleBook = BUILT_IN
     #: Filled in by ``assess``: every name that would be looked up as a function,
     called: set[str] = field(default_factory=set)

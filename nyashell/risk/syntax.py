@@ -9,7 +9,7 @@ import re
 import time
 
 import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from nyashell.risk.script import Command, Reach, Script, read_roughly
 from nyashell.risk.words import Word, unquote
@@ -45,6 +45,19 @@ def is_plainly_finished(text: str) -> bool:
         return False
     root = _tree(text.encode(errors="replace"))
     return bool(root and not root.has_error)
+
+
+def without_comments(text: str) -> str:
+    """Unchanged if it cannot be parsed."""
+    source = text.encode(errors="replace")
+    root = _tree(source) if "#" in text else None
+    if not root or root.has_error:
+        return text
+    comments = QueryCursor(Query(_LANGUAGE, "(comment) @found")).captures(root).get("found", [])
+    for start, end in sorted((node.byte_range for node in comments), reverse=True):
+        kept = source[:start].rstrip(b" \t")
+        source = kept + source[end + (kept[-1:] in b"\n") :]  # a comment on its own takes its line along
+    return source.decode()
 
 
 def _tree(source: bytes) -> Node | None:

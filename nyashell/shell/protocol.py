@@ -58,6 +58,7 @@ class ShellProtocol:
         self.history_number = 0
         self.latest_entry = ""  # the last line that the shell's history kept
         self.vi_mode = False
+        self.has_comments = True  # by default, zsh takes a typed # for an ordinary word
         self.aliases: dict[str, str] = {}
         self.abbreviations: set[str] = set()  # "*" stands for those given by a pattern
         self.plain_reason = ""  # why the hooks cannot work just now
@@ -163,7 +164,8 @@ class ShellProtocol:
                 self._fenced = False
             case "done", (status, directory, history_number, mode, entry):
                 self.status, self.history_number = int(status), int(history_number)
-                self.directory, self.vi_mode = os.fsdecode(directory), mode == b"vi"
+                self.directory, self.vi_mode = os.fsdecode(directory), mode.startswith(b"vi")
+                self.has_comments = b"no-comments" not in mode
                 self.latest_entry = "".join(self.dialect.parse_history(os.fsdecode(entry)))
                 self.plain_reason, self._fenced = "", False
             case "prompts", (left, right):

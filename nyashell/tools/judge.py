@@ -24,6 +24,7 @@ def known_definitions(shell: LiveShell | None, directory: str = "") -> Definitio
         directory=directory or state.directory or None,
         home=os.path.expanduser("~") if shell.transport.local else "",
         dialect=state.dialect.name,
+        has_comments=state.has_comments,
         rules=rules,
     )
 

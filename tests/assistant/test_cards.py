@@ -10,6 +10,8 @@ from nyashell.risk.verdict import Level
     ("answer", "expected"),
     [
         ("```sh risk=high\nls\n```", [("ls", Level.HIGH)]),
+        ("```sh\n# tidy\nrm a  # the old one\n  # then\nls '# b' c#d\n```", [("rm a\nls '# b' c#d", None)]),
+        ("```sh\ncat <<E\n# kept\nE\n```", [("cat <<E\n# kept\nE", None)]),
         ("```Bash\n# Risk: Medium\nls\n```", [("ls", Level.MEDIUM)]),
         ("```sh\nls\n```\n**Risk:** critical", [("ls", Level.CRITICAL)]),
         ("1. Do:\n   ```shell\n   $ ls \\\n     -l\n   total 0\n   ```", [("ls \\\n  -l", None)]),

@@ -95,3 +95,19 @@ def test_broken_settings_leave_the_guard_on_and_the_key_unprinted(home, keep):
     terminal.answer("n")
     assert keep.exists()
     assert b"c2VjcmV0" not in terminal.raw
+
+
+@pytest.mark.parametrize(("name", "setting"), [("zsh", ""), ("bash", "shopt -u interactive_comments")])
+def test_what_follows_a_hash_is_rated_where_it_is_no_comment(home, keep, name, setting):
+    home.use_shell(name)
+    home.add_to_rc(setting)
+    terminal = home.start()
+    terminal.send("echo a # b; rm -r keep\r")
+    terminal.answer("n")
+    assert keep.exists()
+
+
+def test_a_real_comment_in_zsh_asks_nothing(home, keep):
+    home.use_shell("zsh")
+    home.add_to_rc("setopt interactive_comments")
+    assert home.start().run("echo a # b; rm -r keep") == ["a"]

@@ -194,6 +194,7 @@ __nyashell_prompt() {
     fi
     builtin local mode=emacs aliases="${BASH_ALIASES[*]@K}"
     [[ -o vi ]] && mode=vi
+    builtin shopt -q interactive_comments || mode+=,no-comments
     __nyashell_mark done "$__nyashell_status" "$PWD" "${HISTCMD:-0}" "$mode" "$(HISTTIMEFORMAT=$'\037' builtin history 1)"
     if [[ $aliases != "$__nyashell_aliases" ]]; then
         __nyashell_mark aliases "${!BASH_ALIASES[@]}" "${BASH_ALIASES[@]}"

@@ -136,6 +136,7 @@ __nyashell_report() {
     # It keeps such a line until it exits, but never writes it down.
     [[ -n $HISTORY_IGNORE && $entry == $~HISTORY_IGNORE ]] && __nyashell_mark unsaved
     [[ $(builtin bindkey -lL main) == *' vi'* ]] && mode=vi
+    [[ -o interactive_comments ]] || mode+=,no-comments
     __nyashell_mark done $1 $PWD $number $mode "$entry"
     if [[ "$names $texts" != $__nyashell_aliases ]]; then
         __nyashell_mark aliases "${(@)names}" "${(@)texts}"
