@@ -163,7 +163,7 @@ class Attendant(User):
         )
         for number, choice in enumerate(question.choices, 1):
             self._screen.print(f"    {paint(str(number), 'accent')} {paint(' '.join(choice.split()), '')}")
-        what = "A number or your own words" if question.choices else "Your answer"
+        what = "A number or words" if question.choices else "Your answer"
         self._say(f"{what}, then Enter. Ctrl-C ends the run{'; Ctrl-Z sets it aside' * self._patient}.")
 
     async def _let_typing_pass(self) -> None:

@@ -7,14 +7,19 @@ from collections.abc import Callable, Iterator
 
 from prompt_toolkit.application import get_app
 from prompt_toolkit.input import Input
+from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 from prompt_toolkit.input.vt100_parser import Vt100Parser
 from prompt_toolkit.key_binding import KeyPress
+from prompt_toolkit.keys import Keys
 
 from nyashell.repl.keyboard import Keyboard
 
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _STOPS = re.compile(rb"[\x00-\x1a\x1c-\x1f]|" + re.escape(_PASTE_START))
 _STOPS_AND_SPACE = re.compile(rb" |" + _STOPS.pattern)
+
+# Focus reports, which a program may have left switched on.
+ANSI_SEQUENCES.update({"\x1b[I": Keys.Ignore, "\x1b[O": Keys.Ignore})
 
 
 class EditorInput(Input):

@@ -10,6 +10,9 @@ from prompt_toolkit.utils import get_cwidth
 
 from nyashell.shell.transcript import ESCAPE_SEQUENCE
 
+# Padding, readline's brackets, and the shift that ends every colour reset under tmux and screen.
+_UNPRINTED = re.compile("[\x00-\x02\x0e\x0f]")
+
 
 class PromptText(NamedTuple):
     upper_lines: bytes
@@ -21,8 +24,8 @@ class PromptText(NamedTuple):
 def split_prompt(prompt: bytes) -> PromptText:
     """As in readline, only the last line takes part in editing."""
     upper, newline, last = prompt.rpartition(b"\n")
-    text = last.decode(errors="replace").rpartition("\r")[2]
-    fragments = to_formatted_text(ANSI(ESCAPE_SEQUENCE.sub(_zero_width, re.sub("[\x01\x02]", "", text))))
+    text = _UNPRINTED.sub("", last.decode(errors="replace").rpartition("\r")[2])
+    fragments = to_formatted_text(ANSI(ESCAPE_SEQUENCE.sub(_zero_width, text)))
     ending = takewhile(lambda part: "ZeroWidth" in part[0] or part[1] == " ", reversed(fragments))
     sequences = "".join(part[1] for part in reversed(list(ending)) if "ZeroWidth" in part[0])
     return PromptText(upper + newline, list(fragments), sequences.encode())

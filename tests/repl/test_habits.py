@@ -51,6 +51,17 @@ def test_a_prompt_that_changes_later_is_redrawn_in_place(home, kind):
     terminal.wait_until(lambda: terminal.lines == ["early", "1$ echo one", "one", "later", "2$ typed"])
 
 
+def test_colour_resets_and_focus_reports_under_tmux_leave_no_text(home):
+    home.use_shell("fish")
+    home.env |= {"TERM": "screen-256color", "TMUX": f"{home.path}/none,1,0"}
+    home.add_to_rc("function fish_prompt; echo -n (set_color red)$prompts(set_color normal)'$ '; end")
+    terminal = home.start()
+    terminal.run("true")
+    terminal.send("\x1b[O\x1b[Iecho")
+    terminal.wait_for_last_line("2$ echo")
+    assert b"\x1b[?1004h" not in terminal.raw
+
+
 def test_history_suggests_in_grey_and_only_right_accepts(home, shell):
     terminal = home.start()
     terminal.run("echo first second")

@@ -108,6 +108,8 @@ function __nyashell_report
         bind -M $mode \r __nyashell_enter
         bind -M $mode \n __nyashell_enter
     end
+    # In tmux, fish 3 asks for focus reports at its prompt. They would pass for keys at ours.
+    functions -e __fish_enable_focus
     set -e __nyashell_reading
     if not __nyashell_fence
         set -g __nyashell_left
