@@ -88,6 +88,7 @@ class _Run:
         self._gate = Gate(caller, lambda: targets, settings, turn.context.redactor, user, turn.emit)
         at_home = turn.context.session in targets and not (turn.context.shell and turn.context.shell.host)
         self._tools = {**AGENT_TOOLS, **(abilities(settings) if at_home else {})}
+        self._has_one_target = len(targets) == 1
         self._plan = Checklist()
         self._steps: list[Taken] = []
         self._cancelled = False
@@ -96,7 +97,7 @@ class _Run:
         turn = self._turn
         # Calls stay in this list, so an interrupted run leaves none unanswered in the conversation.
         messages = await self._opening()
-        tools = [describe(arguments) for arguments in self._tools.values()]
+        tools = [describe(arguments, one_target=self._has_one_target) for arguments in self._tools.values()]
         while True:
             summarising = self._spent
             messages.append(reply := await turn.consult("agent", messages, tools))

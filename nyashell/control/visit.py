@@ -87,7 +87,7 @@ class Visit:
 
     def _gate_for(self, caller: Caller) -> Gate:
         def scope() -> dict[str, ShellTarget]:
-            project = own.kept_project or project_of(self._target.shell.state.directory)
+            project = own.record.project if own.record else project_of(self._target.shell.state.directory)
             inside = caller.project in (None, project)
             return {self._target.name: self._target} if inside else {}
 

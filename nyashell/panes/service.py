@@ -31,7 +31,7 @@ class OwnSession:
 
     @property
     def record(self) -> SessionRecord | None:
-        return self._presence.record if self._presence else None
+        return self._presence.record.followed() if self._presence else None
 
     def register(self, presence: Presence) -> None:
         self._presence = presence

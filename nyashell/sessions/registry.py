@@ -8,6 +8,7 @@ import fcntl
 import json
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,13 @@ class SessionRecord(NamedTuple):
     credential: str
     pane: str = ""  # its id, if it is a background pane
     kept_project: str = ""  # a pane stays in the project that it was made in
+    shell: int = 0  # its process id
+
+    def followed(self) -> "SessionRecord":
+        """With the directory that the shell has gone to since its prompt, as in `cd app && codex`."""
+        now = "" if self.kept_project else _directory_of(self.shell)
+        moved = os.path.isdir(now) and now != os.path.realpath(self.directory)
+        return self._replace(directory=now) if moved else self
 
     @property
     def folder(self) -> str:
@@ -90,6 +98,18 @@ def _parent_of(pid: int) -> int:
     return 0
 
 
+def _directory_of(pid: int) -> str:
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            return os.readlink(f"/proc/{pid}/cwd")
+    elif pid:
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            return psutil.Process(pid).cwd()
+    return ""
+
+
 def private_root() -> str:
     """The folder for this user's sockets, made if need be."""
     with contextlib.suppress(FileExistsError):
@@ -102,7 +122,9 @@ def private_root() -> str:
 class Presence:
     """This process's own entry. It goes when the process does."""
 
-    def __init__(self, name: str, directory: str, pid: int, pane: str = "", kept_project: str = "") -> None:
+    def __init__(
+        self, name: str, directory: str, pid: int, pane: str = "", kept_project: str = "", shell: int = 0
+    ) -> None:
         identity = f"{os.getpid()}-{os.urandom(4).hex()}"
         self._folder = os.path.join(private_root(), identity)
         os.mkdir(self._folder, 0o700)
@@ -112,7 +134,7 @@ class Presence:
             name = f"{name}-{os.getpid()}"
         home = os.path.expanduser("~")
         self.record = SessionRecord(
-            identity, name, directory, pid, home, os.urandom(16).hex(), pane, kept_project
+            identity, name, directory, pid, home, os.urandom(16).hex(), pane, kept_project, shell
         )
         self._write()
 
@@ -156,7 +178,8 @@ def _records() -> Iterator[SessionRecord]:
             if not _is_locked(folder):
                 _remove(folder)
             elif fields["version"] == VERSION:  # a newer release may have added fields
-                yield SessionRecord(**{key: fields[key] for key in SessionRecord._fields if key in fields})
+                known = {key: fields[key] for key in SessionRecord._fields if key in fields}
+                yield SessionRecord(**known).followed()
         except (OSError, ValueError):  # it is just starting or ending
             continue
 

@@ -157,8 +157,10 @@ AGENT_TOOLS: Catalogue = {arguments.tool: arguments for arguments in (*_SHARED, 
 
 
 @functools.cache
-def describe(arguments: type[Arguments]) -> Tool:
+def describe(arguments: type[Arguments], *, one_target: bool = False) -> Tool:
     schema = arguments.model_json_schema()
+    if one_target:  # a small model would fill it with a guess
+        schema["properties"].pop("target", None)
     description = " ".join(schema.pop("description").split())
     return Tool(arguments.tool, description, _simplified(schema, schema.pop("$defs", {})))
 

@@ -100,12 +100,18 @@ def test_projects_are_apart_whatever_the_variables_say(user, pane_home):
     task = user.run(pane, "cd ~/other; nyashell +pane current")
     assert f'"project": "{user.folder}"' in user.pane("wait", "--task", task)["output"]
     assert f'"project": "{user.folder}"' in user.finish(pane, "nyashell +pane current")["output"]
-    for prefix in ("env -i", f"cd {user.folder}; HOME=/ PWD={user.folder}"):
+    for prefix in ("env -i", f"env -C {user.folder} HOME=/ PWD={user.folder}"):
         assert other.call("+pane", "list", prefix=prefix) == (0, [], "")
         assert "no pane is called" in other.call("+pane", "close", "--pane", pane, prefix=prefix).error
     assert "has no task" in other.call("+pane", "wait", "--task", task).error
     assert user.call("+pane", "list", prefix="env -i").json["pane_id"] == pane
     assert "inside a nyashell session" in pane_home.cli("+pane", "list").stderr
+
+
+def test_a_program_started_with_cd_on_one_line_is_in_the_new_project(user, pane_home):
+    pane, other = user.split(), User(pane_home, "other")
+    other.terminal.run(f"cd {user.folder} && nyashell +pane list >~/listed")
+    assert pane in (pane_home.path / "listed").read_text()
 
 
 def test_sessions_in_the_home_folder_share_nothing(pane_home):

@@ -202,7 +202,9 @@ def test_resizing_leaves_one_copy_of_the_line(home):
     terminal.wait_until(lambda: terminal.text.count("x") == 150)
     for columns in (50, 120):
         terminal.resize(24, columns)
-        terminal.wait_until(lambda: terminal.text.count("x") == 150 and len(terminal.lines[2]) == columns)  # noqa: B023
+        terminal.wait_until(
+            lambda: terminal.text.count("x") == 150 and columns in map(len, terminal.lines[2:3])  # noqa: B023
+        )
     assert terminal.lines[:2] == ["1$ echo earlier", "earlier"]
 
 

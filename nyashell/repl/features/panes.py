@@ -52,7 +52,7 @@ class _Member:
     def _finished(self, block: Block) -> None:
         # Never the command itself, which may hold a secret.
         facts = {"block": block.number, "exit_code": block.status, "directory": block.directory}
-        publish(_record(), "command.finished", facts | {"duration_ms": round(block.duration * 1000)})
+        publish(self._last, "command.finished", facts | {"duration_ms": round(block.duration * 1000)})
 
     def _at_prompt(self) -> None:
         before, now = self._last, _record()

@@ -30,7 +30,8 @@ async def _open(host: Host) -> None:
 
     try:
         directory = host.shell.state.directory or os.getcwd()
-        presence = Presence(own.name or host.name, directory, os.getppid(), own.pane, own.kept_project)
+        shell = local.pid if (local := host.shell.transport.local) else 0
+        presence = Presence(own.name or host.name, directory, os.getppid(), own.pane, own.kept_project, shell)
         host.cleanup.callback(presence.close)
         host.name = presence.record.name
         host.before_prompt.append(publish)
