@@ -64,7 +64,7 @@ class PaneService:
             show(data)
 
         shell.on_output = keep_and_show
-        shell.after_block.append(self._finished)
+        shell.after_block.insert(0, self._finished)  # its start is told before anyone tells its end
         host.before_prompt.append(self._at_prompt)
         host.guard.on_question.append(self._on_question)
         host.cleanup.enter_context(shell.watched_by(self._notice_start))
@@ -120,6 +120,7 @@ class PaneService:
             self._announce("running")
 
     def _finished(self, block: Block) -> None:
+        self._notice_start()  # a quick command can begin and end in one read
         self._block = None
         if self._task:
             self._task.block = block
