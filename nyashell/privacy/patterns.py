@@ -129,7 +129,7 @@ RULES = (
     Rule(
         "PASSWORD",
         "password",
-        r"password[ '](?:[\w@.'-]{1,40} ){0,5}?(?:[\w@.'-]{1,40}:|is|to) "
+        r"password[ '](?:[\w@.'-]{1,40} ){0,5}?(?:[\w@.'-]{1,40}:|\([^()\n]{1,100}\):|is|to) "
         r"['\"]?([^\s'\"]{6,100})['\"]?[ \t\r]*(?=\n|$)",
         "A temporary password is generated for root@localhost: «k9!fjQ2-xw»",
         lambda found: _real(found) and is_distinctive(found[1]) and "/" not in found[1],
@@ -203,9 +203,10 @@ RULES = (
     ),
     Rule(
         "PASSWORD",
-        "sshpass|login |mongo|redis-cli|ldap|sqlcmd|ipmitool|zip |keygen|htpasswd",
-        rf"(?:sshpass -p ?|(?:login|mongo(?:sh|dump|restore|export|import)?) (?:{_REST} )?(?-i:-p) "
-        rf"(?![\d:]+\s)"
+        "sshpass|login |cqlsh|cypher-shell|rabbitmqadmin|mongo|redis-cli"
+        "|ldap|sqlcmd|ipmitool|zip |keygen|htpasswd",
+        rf"(?:sshpass -p ?|(?:login|cqlsh|cypher-shell|rabbitmqadmin"
+        rf"|mongo(?:sh|dump|restore|export|import)?) (?:{_REST} )?(?-i:-p) (?![\d:]+\s)"
         rf"|redis-cli (?:{_REST} )?(?:-a|auth) |ldap[a-z]+ (?:{_REST} )?(?-i:-w) "
         rf"|(?:sqlcmd|ipmitool|zip) (?:{_REST} )?(?-i:-P) |keygen (?:{_REST} )?(?-i:-[NP]) "
         rf"|htpasswd -\w*b\w* \S+ \S+ )(?!-){_VALUE}",
@@ -214,12 +215,36 @@ RULES = (
     ),
     Rule(
         "PASSWORD",
-        " -u| --user| --proxy-user",
-        r""" (?:-u ?|--(?:proxy-)?user[ =])"""
+        " -u| --user| --proxy-user|auth|creds|credentials|login",
+        r"""(?: -u ?| --(?:proxy-)?user[ =]|(?<=-)(?:auth|creds|credentials|login)[ =])"""
         r"""(?:"[^\s:"]{0,80}:([^"\n]{3,400})"|'[^\s:']{0,80}:([^'\n]{3,400})'"""
         r"""|[^\s:]{0,80}:(?!//)([^\s"']{3,400}))""",
         "curl -u admin:«hunter22» localhost",
         lambda found: _real(found) and not re.search(r"(\b\w+):\1$|\d:\d+$| \+%", found[0]),  # not user:group
+    ),
+    Rule(
+        "PASSWORD",
+        "http |https |xh |ab |hey |mc alias set |mc config host add |wpa_passphrase |net use|community ",
+        rf"(?<![\w./-])(?:(?:https?|xh|ab|hey) (?:{_REST} )?-a [^\s:]{{1,80}}:"
+        rf"|mc (?:alias set|config host add)(?: \S+){{3}} |wpa_passphrase \S+ |net user \S+ "
+        rf"|net use {_REST}/user:\S+ |(?<=snmp-server )community )(?![/*]){_VALUE}",
+        "mc alias set s3 http://localhost:9000 admin «hunter22»",
+        _real,
+    ),
+    Rule(
+        "PASSWORD",
+        "community|login|auth ",
+        r"""(?:(?:community|login)["']? ?[ =:] ?|(?-i:AUTH) \w{1,40} )["']?([a-z\d]{8,200}+)(?![^\s"'])""",
+        "sonar-scanner -Dsonar.login=«7x53rACDy7»",
+        lambda found: not re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))*\d*", found[1]),
+    ),
+    Rule(
+        "SECRET",
+        "rdp |put-parameter|secretsmanager|secret id",
+        rf"(?:rdp (?:{_REST} )?/p:|(?:put-parameter|secretsmanager) {_REST}--(?:value|secret-string)[ =]"
+        rf"|secret id +[=:] +)(?!file://){_VALUE}",
+        "xfreerdp /u:dev /p:«hunter22» /v:desk",
+        _real,
     ),
     Rule(
         "PASSWORD",

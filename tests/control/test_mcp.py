@@ -9,7 +9,6 @@ import stat
 import subprocess
 
 import pytest
-from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from nyashell.control.questions import UserElsewhere
 from nyashell.events import Step
@@ -18,43 +17,14 @@ from nyashell.sessions.client import Connection, recent_blocks
 from nyashell.sessions.registry import SessionError, find_session, live_sessions, project_of
 from nyashell.tools.approval import NobodyToAskError, Request
 from tests.support.home import NYASHELL, require
+from tests.support.mcp_client import connect, session_in
 from tests.support.runs import AUTO
-
-
-class Client:
-    def __init__(self, session):
-        self.session = session
-
-    async def call(self, tool, **arguments):
-        result = await asyncio.wait_for(self.session.call_tool(tool, arguments), 30)
-        return "error: " * result.is_error + result.content[0].text
-
-    async def run(self, command, **more):
-        return await self.call("run_command", command=command, risk="low", **more)
-
-    async def answered(self, calling, terminal, keys):
-        return (await asyncio.gather(calling, asyncio.to_thread(terminal.answer, keys)))[0]
-
-
-@contextlib.asynccontextmanager
-async def connect(home, folder, *arguments):
-    server = StdioServerParameters(command=NYASHELL, args=["mcp", *arguments], env=home.env, cwd=folder)
-    async with stdio_client(server) as streams, ClientSession(*streams) as session:
-        await session.initialize()
-        yield Client(session)
 
 
 @pytest.fixture
 def project(home):
     (home.path / "app/.git").mkdir(parents=True)
     return home.write("app/src/notes", "hello\n").parent.parent
-
-
-def session_in(home, folder, name):
-    terminal = home.start()
-    terminal.run(f"cd {folder}")
-    terminal.run(f":name {name}")
-    return terminal
 
 
 def test_a_client_works_through_the_gate_on_the_sessions_terminal(home, project):

@@ -1,7 +1,7 @@
 import asyncio
 
-from tests.control.test_mcp import connect
 from tests.panes.user import User
+from tests.support.mcp_client import connect
 from tests.support.provider import Reply, command, finish
 
 

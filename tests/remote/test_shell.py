@@ -1,9 +1,11 @@
 """:ssh, against a real OpenSSH server."""
 
 import re
+import subprocess
 
 import pytest
 
+from tests.support.home import require
 from tests.support.provider import Reply, command, finish
 
 
@@ -122,3 +124,21 @@ def test_ctrl_c_stops_connecting(home, slow):
     terminal.send("\x03")
     assert terminal.run("echo here") == ["here"]
     assert "no answer" not in terminal.text
+
+
+def test_the_agent_is_forwarded_only_where_the_config_says(home, start_sshd):
+    server, socket = start_sshd(), home.path / "agent"
+    server.admit(home, "near", "ForwardAgent yes")
+    server.admit(home, "far")
+    with subprocess.Popen([require("ssh-agent"), "-D", "-a", socket], stdout=subprocess.PIPE) as agent:
+        try:
+            agent.stdout.readline()
+            home.env["SSH_AUTH_SOCK"] = str(socket)
+            subprocess.run(["ssh-add", "-q", home.path / ".ssh/key-near"], env=home.env, check=True)
+            for name, expected in (("near", "ED25519"), ("far", "Could not open")):
+                terminal = home.start()
+                terminal.send(f":ssh {name}\r")
+                terminal.wait_for_last_line("101$")
+                assert expected in "".join(terminal.run("ssh-add -l"))
+        finally:
+            agent.kill()

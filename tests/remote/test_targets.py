@@ -1,7 +1,10 @@
 """Hosts as the agent's targets, and their files in questions."""
 
+import asyncio
+
 import pytest
 
+from tests.support.mcp_client import connect, session_in
 from tests.support.provider import Reply, finish
 
 
@@ -93,3 +96,18 @@ def test_a_file_that_cannot_be_sent_is_explained(home, web1, provider, path, cau
     (web1.home / "big").write_text("x\n" * (1 << 20))
     result = home.cli("ask", "--file", f"web1:{path}", "why")
     assert (result.returncode > 0, cause in result.stderr, provider.requests) == (True, True, [])
+
+
+def test_an_mcp_client_reaches_a_named_host_through_the_gate(home, web1):
+    (home.path / "app").mkdir()
+    (web1.home / "notes").write_text("from afar\n")
+    terminal = session_in(home, home.path / "app", "work")
+
+    async def scenario():
+        async with connect(home, home.path / "app", "--target", "web1") as client:
+            assert await client.call("read_text", path="notes") == "from afar\n"
+            assert "said no" in await client.answered(client.run("touch made"), terminal, "n\r")
+            assert not (web1.home / "made").exists()
+            assert "yes" in await client.answered(client.run("echo $remote"), terminal, "y\r")
+
+    asyncio.run(scenario())
