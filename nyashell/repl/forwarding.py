@@ -1,6 +1,7 @@
 """Gives the keyboard to whatever the shell is running."""
 
 import asyncio
+import time
 from collections.abc import Awaitable
 
 from nyashell.repl.keyboard import Keyboard
@@ -46,6 +47,7 @@ async def forward_keys(keyboard: Keyboard, shell: LiveShell, until: Awaitable[No
         # Ctrl-C alone is safe in any phase, and is the way out of a prompt that hangs.
         if b"\x03" in keyboard.pending and not shell.wants_keys:
             keyboard.take(keyboard.pending.rindex(b"\x03") + 1)
+            shell.cut_short, shell.last_heard = True, time.monotonic()
             send_interrupt(b"\x03")
 
     if holding:

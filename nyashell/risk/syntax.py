@@ -148,6 +148,8 @@ class _Reader:
             self._function(node)
         elif kind == "test_command" and not self._text(node).startswith("[["):
             self._single_brackets(node)
+        elif kind == "test_command":  # a comparison evaluates a subscript, even in quotes
+            self.script.understood &= not re.search(r"'\w+\[[^]']*(?:\$\(|`)", self._text(node))
         for child in children:
             self.visit(child)
         self._reach, self._subshell, self._case = outer

@@ -45,6 +45,7 @@ class LiveShell:
         self.blocks = BlockLog()
         self.exited = False
         self.prompts = 0  # how many the shell has shown
+        self.cut_short = False  # Ctrl-C went to the shell itself, which has not been idle since
         self.last_heard = 0.0  # when the latest request began or mark came
         #: Gets everything the user should see, except the output of a step.
         self.on_output: Callable[[bytes], None] = lambda data: None
@@ -249,13 +250,14 @@ class LiveShell:
         _log.debug("mark %s", mark.kind)
         match mark.kind:
             case "reply":
-                self._reply = b"\0".join(mark.fields)
+                self._reply, self.cut_short = b"\0".join(mark.fields), False
             case "unsaved" if self._block:
                 self._block.kept_out = True
             case "end":
                 self._capturing = False
             case "ready":
                 self.prompts += 1
+                self.cut_short = False
         match mark.kind:
             case "done" | "ready" if self._block and (mark.kind == "done" or not self.state.continuing):
                 # A prompt with no "done" before it: the shell threw the line away, with no status.

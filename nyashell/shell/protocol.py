@@ -103,6 +103,14 @@ class ShellProtocol:
         overdue = self.phase is Phase.PROMPTING and not self._fenced and not self._tokens
         return (self.dialect.accept_key + b"\0") * overdue
 
+    def revive(self) -> bytes:
+        """Keys that bring on a prompt after Ctrl-C has thrown away a token, a request or its marks."""
+        if self._tokens and self._tokens.count(self._tokens[-1]) == 1:
+            self._tokens.append(self._tokens[-1])
+            return self._tokens[-1] + b"\0"
+        self.phase, self._capturing = Phase.HIDDEN, ""
+        return self.request("submit") + self.dialect.accept_key
+
     def take_outgoing(self) -> bytes:
         data, self._outgoing = self._outgoing, b""
         return data
@@ -203,7 +211,9 @@ class ShellProtocol:
             keys = keys.replace(token, b"", 1)
         for token in broken:  # a fence that Ctrl-C ended has swallowed the start of it
             keys = keys[max(size for size in range(len(token)) if token.endswith(keys[:size])) :]
-        return keys.replace(self.dialect.accept_key, b"")
+        for own in (self.dialect.request("submit")[:-1], self.dialect.accept_key):
+            keys = keys.replace(own, b"")
+        return keys
 
     def _is_new_prompt(self) -> bool:
         if self.phase in _EDITOR_PHASES:

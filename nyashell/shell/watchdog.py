@@ -7,6 +7,7 @@ from nyashell.shell.live import REQUEST_TIMEOUT, LiveShell
 from nyashell.shell.protocol import Phase
 
 _INTERVAL = 0.5
+_REMOTE_PATIENCE = 3.0
 #: Longer than a request may take, so that its own Ctrl-C is tried first.
 _SILENCE = REQUEST_TIMEOUT + 3
 
@@ -17,11 +18,20 @@ async def watch_hooks(shell: LiveShell) -> None:
         await shell.until_busy()
         await asyncio.sleep(_INTERVAL)
         if time.monotonic() - shell.last_heard > _INTERVAL:
-            shell.transport.write(shell.state.nudge())
+            shell.transport.write(shell.state.revive() if _is_stranded(shell) else shell.state.nudge())
         reason = "" if shell.state.plain_reason else _trouble(shell)
         if reason and reason == suspected:
             shell.give_up(reason)
         suspected = reason
+
+
+def _is_stranded(shell: LiveShell) -> bool:
+    """Whether Ctrl-C has left the shell waiting for keys that we think it already has."""
+    if not (shell.cut_short and shell.busy) or shell.wants_keys:
+        return False
+    if not (local := shell.transport.local):
+        return time.monotonic() - shell.last_heard > _REMOTE_PATIENCE
+    return local.is_editing()
 
 
 def _trouble(shell: LiveShell) -> str:

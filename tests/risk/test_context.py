@@ -88,6 +88,8 @@ def test_functions_that_multiply_end_quickly_and_ask_nothing():
         ("zsh", "for f (*.log) wc -l $f", "low"),
         ("zsh", "ls *(e:'touch x':)", "medium"),
         ("zsh", "echo ${(e)code}", "medium"),
+        ("zsh", "emulate sh -c 'rm -rf build'", "high"),
+        ("zsh", "- rm -rf build", "high"),
         ("zsh", "ls >! out", "medium"),
         ("zsh", "=rm -rf build &!", "high"),
         ("zsh", "{ ls } always { rm -rf build }", "high"),

@@ -1,6 +1,7 @@
 """Keys typed early are kept, and never run unchecked."""
 
 import random
+import time
 
 from tests.support.home import NYASHELL
 from tests.support.races import race
@@ -53,3 +54,16 @@ def test_a_paste_during_a_command_meets_the_guard(home, shell, keep):
 
 def test_random_races_lose_nothing_and_bypass_nothing(home, shell):
     assert race(home, random.Random(2), 25) == ([], [])
+
+
+def test_ctrl_c_into_a_stalled_shell_does_not_strand_it(home, shell):
+    home.add_to_rc("trap '' INT")  # so that no new prompt follows by itself
+    terminal = home.start()
+    terminal.run("true")
+    process = next(process for process in terminal.processes() if process.name() == shell)
+    process.suspend()
+    terminal.send("\r\x03")
+    time.sleep(1)  # the stall is the input here: Ctrl-C is passed on, and discards the request
+    process.resume()
+    terminal.send("echo al''ive\r")
+    terminal.wait_for("\nalive")

@@ -26,14 +26,17 @@ function __nyashell_return
 end
 
 # The prompt functions are ours only while the editor is up, so commands see the user's own.
+# Ctrl-C can stop this or its reverse anywhere, so a saved function is not saved again.
 function __nyashell_borrow_prompts
     set -q __nyashell_borrowed; and return
     for name in fish_mode_prompt fish_prompt fish_right_prompt
+        contains $name $__nyashell_saved; and continue
+        set -l source __nyashell_nothing
+        functions -q $name; and set source $name
         functions -e __nyashell_their_$name
-        functions -q $name; and functions -c $name __nyashell_their_$name
-        functions -e $name
+        functions -c $source __nyashell_their_$name
+        set -ga __nyashell_saved $name
     end
-    set -g __nyashell_borrowed
     function fish_mode_prompt
         set -g __nyashell_mode_text (__nyashell_their_fish_mode_prompt 2>/dev/null)
     end
@@ -43,21 +46,19 @@ function __nyashell_borrow_prompts
     function fish_right_prompt
         __nyashell_draw (__nyashell_their_fish_right_prompt)
     end
-    for name in fish_mode_prompt fish_prompt fish_right_prompt
-        functions -q __nyashell_their_$name; or functions -c __nyashell_nothing __nyashell_their_$name
-    end
+    set -g __nyashell_borrowed
 end
 
 function __nyashell_nothing
 end
 
 function __nyashell_give_prompts_back
-    set -q __nyashell_borrowed; or return
     set -e __nyashell_borrowed
-    for name in fish_mode_prompt fish_prompt fish_right_prompt
+    for name in $__nyashell_saved
         functions -e $name
         functions -c __nyashell_their_$name $name
     end
+    set -g __nyashell_saved
 end
 
 function __nyashell_draw
