@@ -2,12 +2,14 @@
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from rig import NYASHELL, PROMPT, Pty, compare
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.support.home import Home
+from tests.support.provider import Provider
 from tests.support.sshd import DelayingProxy, Sshd
 
 ROUND_TRIP = 0.1
@@ -47,6 +49,16 @@ def main(home: Home, server: Sshd) -> None:
         with connected(argv, "near") as pty:
             return [pty.time(b"cat bulk; echo $((6*7))y\r", b"42y")]
 
+    def tail(argv: list[str]) -> list[float]:
+        provider.script("Zq")
+        ours = ["ask", "--file", "near:bulk", "--tail", "200", "why"]
+        with Pty(
+            [*argv, *(ours if argv == [NYASHELL] else ["near", "tail -200 bulk; echo Zq"])], home.env
+        ) as pty:
+            pty.expect(b"Zq")
+            return [time.perf_counter() - pty.started]
+
+    home.use(provider := Provider())
     programs = {"ssh": ["ssh", "-F", str(home.path / ".ssh/config")], "`:ssh`": [NYASHELL]}
     far = f"{ROUND_TRIP * 1000:g} ms away"
     print(f"| ms, median / 99th percentile | {' | '.join(programs)} |\n|---|---|---|")
@@ -54,6 +66,8 @@ def main(home: Home, server: Sshd) -> None:
     compare(f"The same, {far}", lambda argv: enter(argv, "far"), programs, 2)
     compare(f"Key echo, {far}", key_echo, programs, 2)
     compare(f"{BULK_MEGABYTES} MB of output, on loopback", bulk, programs, 3)
+    compare("From a script, the last 200 lines of that; ours to the first token", tail, programs, 5)
+    provider.close()
 
 
 if __name__ == "__main__":

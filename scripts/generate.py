@@ -1,6 +1,7 @@
 """Writes man/ and completions/ from the command table. Run it with .venv/bin/python."""
 
 import os
+import re
 from pathlib import Path
 
 import shtab
@@ -36,13 +37,15 @@ def _man_page() -> str:
     os.environ["COLUMNS"] = "1000"  # each Python version wraps the synopsis in its own way
     parser = build_parser()
     parser.man_short_description = "your own shell, with a risk guard, answers and an agent"
-    page = Manpage(parser, _data={"project_name": "nyashell", "version": __version__})
+    about = {"project_name": "nyashell", "version": __version__, "manual_title": "General Commands Manual"}
+    page = Manpage(parser, _data=about)
     page.date = ""
     commands = [(f":{name} {row.usage}".strip(), row.meaning) for name, row in COLON_COMMANDS.items()]
     rows = (f".TP\n.B {typed}\n{meaning}" for typed, meaning in [*PROMPT_HELP, *commands])
     page.add_section("at the prompt", ">", "\n".join(rows))
     page.add_section("see also", ">", ".BR nyashell-config (5)")
-    return str(page)
+    # The lists of actions are long words: they need no justifying, and may break at a comma.
+    return re.sub(r",(?=[+\w])", r",\\:", str(page)).replace(".SH NAME", ".ad l\n.SH NAME", 1)
 
 
 def _settings_page() -> str:

@@ -39,6 +39,8 @@ def main() -> None:
 
 def _wrap(path: str, *, login: bool, debug: bool) -> str:
     """Returns only if the shell cannot be wrapped, with the reason."""
+    if os.environ.get("TERM") == "dumb":  # as in Emacs, and for programs that drive a shell
+        return "the terminal is dumb"
     gc.disable()  # until the editor has loaded: imports make little garbage
     try:
         from importlib.machinery import PathFinder

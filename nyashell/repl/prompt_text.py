@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from prompt_toolkit.formatted_text import ANSI, StyleAndTextTuples, to_formatted_text
+from prompt_toolkit.formatted_text import ANSI, StyleAndTextTuples, fragment_list_width, to_formatted_text
 from prompt_toolkit.utils import get_cwidth
 
 from nyashell.shell.transcript import ESCAPE_SEQUENCE
@@ -25,10 +25,12 @@ def split_prompt(prompt: bytes) -> PromptText:
     """As in readline, only the last line takes part in editing."""
     upper, newline, last = prompt.rpartition(b"\n")
     text = _UNPRINTED.sub("", last.decode(errors="replace").rpartition("\r")[2])
-    fragments = to_formatted_text(ANSI(ESCAPE_SEQUENCE.sub(_zero_width, text)))
+    # ANSI() would print the brackets between two sequences that touch.
+    parsed = to_formatted_text(ANSI(ESCAPE_SEQUENCE.sub(_zero_width, text).replace("\x02\x01", "")))
+    fragments = _without_tabs(parsed)
     ending = takewhile(lambda part: "ZeroWidth" in part[0] or part[1] == " ", reversed(fragments))
     sequences = "".join(part[1] for part in reversed(list(ending)) if "ZeroWidth" in part[0])
-    return PromptText(upper + newline, list(fragments), sequences.encode())
+    return PromptText(upper + newline, fragments, sequences.encode())
 
 
 @lru_cache(maxsize=8)
@@ -41,6 +43,13 @@ def count_rows(lines: bytes, columns: int) -> int:
         width = max(get_cwidth(ESCAPE_SEQUENCE.sub("", part)) for part in overprinted)
         rows += max(width - 1, 0) // columns + 1
     return max(rows, 0)
+
+
+def _without_tabs(characters: StyleAndTextTuples) -> StyleAndTextTuples:
+    spaced: StyleAndTextTuples = []
+    for style, text, *_ in characters:
+        spaced.append((style, " " * (8 - fragment_list_width(spaced) % 8) if text == "\t" else text))
+    return spaced
 
 
 def _zero_width(sequence: re.Match[str]) -> str:

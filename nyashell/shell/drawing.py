@@ -6,7 +6,7 @@ import re
 _EDITOR_SEQUENCE = re.compile(
     rb"\x1b(?:\[[<=>?][\d;]*[a-z]|\[[\d;]*(?:[A-KZ]| q)|[=>M]|\](?:133|7);[^\a\x1b]*(?:\a|\x1b\\))"
 )
-_TITLE = re.compile(rb"\x1b\][012];[^\a\x1b]*(?:\a|\x1b\\)")
+_TITLE = re.compile(rb"\x1b(?:\][012];|k)[^\a\x1b]*(?:\a|\x1b\\)")
 _COLOUR = re.compile(rb"\x1b\[[\d;:]*m|\x1b\(B|[\a\x0f]")
 _EDITORS_NEWLINE = re.compile(rb"(?m)^\r+\r\n")
 _LONGEST_LINE = 4096
@@ -18,7 +18,7 @@ def without_titles(data: bytes) -> bytes:
 
 
 def is_only_titles(data: bytes) -> bool:
-    return data.startswith(b"\x1b]") and not without_titles(data)
+    return data.startswith((b"\x1b]", b"\x1bk")) and not without_titles(data)
 
 
 def without_noise(data: bytes) -> bytes:

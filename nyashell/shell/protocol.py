@@ -70,6 +70,7 @@ class ShellProtocol:
         self._offered: Offered | None = None
         self._drawing = Drawing()
         self._echo_tail = b""
+        self._unanswered = 0  # requests since the last mark
         self._last_fence = b""
         self._tokens: list[bytes] = []  # sent, and not yet handed back
         self._fenced = False
@@ -92,6 +93,7 @@ class ShellProtocol:
     def request(self, operation: str, argument: bytes = b"") -> bytes:
         """The keys for a request that is about to be sent."""
         self._drawing = Drawing(b"^C" if operation == "interrupt" else argument)
+        self._unanswered += 1
         return self.dialect.request(operation, argument)
 
     def give_up(self, reason: str) -> None:
@@ -139,6 +141,10 @@ class ShellProtocol:
                 return self._after_echo(data)
             case Phase.SUBMITTED:
                 data = data.removeprefix(b"\r\n")  # our editor has already left its line
+            case Phase.IDLE:
+                # On a terminal that it does not know, readline starts a new line for each request.
+                while self._unanswered and data.startswith(b"\r\n"):
+                    data, self._unanswered = data[2:], self._unanswered - 1
         for token in self._tokens:  # echoed, if Ctrl-C ended the fence first
             data = data.replace(token + b"^@", b"")
         if pattern := self.dialect.unmarked_prompt:
@@ -158,6 +164,7 @@ class ShellProtocol:
     def _apply(self, mark: Mark) -> Mark:
         """Returns the mark as others should see it: "ready" only for a prompt that is new and safe."""
         self._capture(mark.kind)
+        self._unanswered = 0
         if mark.kind == "fence" and mark.fields[0] == self._last_fence:
             return Mark("waiting", ())  # the hooks repeat a fence while they wait
         if mark.kind == "ready" and not self._is_new_prompt():

@@ -3,7 +3,7 @@
 import re
 
 ESCAPE_SEQUENCE = re.compile(
-    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_X][^\a\x1b\n]*(?:\a|\x1b\\)?|[ -/]*[0-~])",
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P^_Xk][^\a\x1b\n]*(?:\a|\x1b\\)?|[ -/]*[0-~])",
 )
 _FULL_SCREEN = re.compile(r"\x1b\[\?(?:1049|1047|47)h.*?(?:\x1b\[\?(?:1049|1047|47)l|\Z)", re.DOTALL)
 _ERASE_WHOLE_LINE = re.compile(r"\x1b\[[12]K")

@@ -62,6 +62,27 @@ def test_colour_resets_and_focus_reports_under_tmux_leave_no_text(home):
     assert b"\x1b[?1004h" not in terminal.raw
 
 
+def test_titles_and_a_tab_in_the_prompt_take_their_true_width(home):
+    home.add_to_rc(r"PS1='\[\e]0;\u\a\]\[\e]7;x\a\]a'$'\t''$((++prompts))$ '")
+    terminal = home.spawn(NYASHELL)
+    terminal.send("true\rtyped")
+    terminal.wait_for_last_line("a       2$ typed")
+
+
+def test_a_terminal_that_the_shell_does_not_know_gets_no_blank_lines(home, shell):
+    home.env["TERM"] = "xterm-unheard"
+    terminal = home.start()
+    assert terminal.run("echo one") == ["one"]
+    assert terminal.run("echo two") == ["two"]
+
+
+def test_a_dumb_terminal_gets_the_plain_shell(home):
+    home.env["TERM"] = "dumb"
+    terminal = home.start()
+    assert "without the guard" in terminal.text
+    assert terminal.run("echo one") == ["one"]
+
+
 def test_history_suggests_in_grey_and_only_right_accepts(home, shell):
     terminal = home.start()
     terminal.run("echo first second")

@@ -61,3 +61,7 @@ def test_an_error_line_outlives_the_output_around_it():
 def test_a_display_that_redraws_several_lines_keeps_its_last_frame():
     frames = [b"\x1b[2K\ra: %d%%\n\x1b[2K\rb: %d%%\n" % (n, n) for n in (100, 50, 7)]
     assert render_lines(b"pull\n" + b"\x1b[2A".join(frames) + b"done\n") == ["pull", "a: 7%", "b: 7%", "done"]
+
+
+def test_a_title_for_tmux_is_no_output():
+    assert render_lines(b"\x1bkmake\x1b\\built\n") == ["built"]
