@@ -5,6 +5,7 @@ what the shell last reported about itself.
 """
 
 import os
+import re
 from enum import Enum, auto
 
 from nyashell.shell.dialect import Dialect, dialect_for
@@ -127,8 +128,8 @@ class ShellProtocol:
         return offered
 
     def _visible(self, data: bytes) -> bytes:
-        if self._leaving:
-            return data
+        if self._leaving:  # a token that comes between two of the fence's reads is echoed
+            return re.sub(self.nonce.encode() + rb":\d+:leave\^@", b"", data)
         if self._capturing:
             self._captured += data
             return b""

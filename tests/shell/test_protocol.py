@@ -21,6 +21,12 @@ def test_no_piece_of_an_interrupted_fences_token_is_taken_for_keys(swallowed):
     assert protocol.take_typeahead() == b""
 
 
+def test_the_echo_of_the_last_token_is_not_shown():
+    protocol = ShellProtocol(dialect_for("bash"), NONCE.decode(), leaving=True)
+    protocol.feed(mark(b"fence", b"3"))
+    assert protocol.feed(protocol.take_outgoing().replace(b"\0", b"^@") + b"3$ ") == [b"3$ "]
+
+
 def test_an_overdue_fence_is_nudged_and_the_nudge_is_not_taken_for_keys():
     protocol = ShellProtocol(dialect_for("fish"), NONCE.decode())
     assert protocol.nudge() == b""
