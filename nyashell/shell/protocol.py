@@ -71,7 +71,7 @@ class ShellProtocol:
         self._offered: Offered | None = None
         self._drawing = Drawing()
         self._echo_tail = b""
-        self._unanswered = 0  # requests since the last mark
+        self._unanswered = 0  # requests that no mark has followed yet
         self._last_fence = b""
         self._tokens: list[bytes] = []  # sent, and not yet handed back
         self._fenced = False
@@ -165,7 +165,8 @@ class ShellProtocol:
     def _apply(self, mark: Mark) -> Mark:
         """Returns the mark as others should see it: "ready" only for a prompt that is new and safe."""
         self._capture(mark.kind)
-        self._unanswered = 0
+        if mark.kind not in ("prompt", "more", "ready"):  # those may be the last request's redrawing
+            self._unanswered = 0
         if mark.kind == "fence" and mark.fields[0] == self._last_fence:
             return Mark("waiting", ())  # the hooks repeat a fence while they wait
         if mark.kind == "ready" and not self._is_new_prompt():

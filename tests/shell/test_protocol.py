@@ -27,6 +27,14 @@ def test_the_echo_of_the_last_token_is_not_shown():
     assert protocol.feed(protocol.take_outgoing().replace(b"\0", b"^@") + b"3$ ") == [b"3$ "]
 
 
+def test_readlines_newline_for_a_request_is_hidden_behind_a_late_redraw():
+    protocol = ShellProtocol(dialect_for("bash"), NONCE.decode())
+    protocol.feed(mark(b"reply"))
+    protocol.request("submit", b"ls")
+    pieces = protocol.feed(mark(b"prompt") + b"$ " + mark(b"ready") + b"\r\n" + mark(b"echo"))
+    assert not any(isinstance(piece, bytes) for piece in pieces)
+
+
 def test_an_overdue_fence_is_nudged_and_the_nudge_is_not_taken_for_keys():
     protocol = ShellProtocol(dialect_for("fish"), NONCE.decode())
     assert protocol.nudge() == b""
