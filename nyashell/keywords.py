@@ -20,7 +20,7 @@ def searcher(words: Iterable[str], *, overlapping: bool = False) -> Search:
 if sys.version_info < (3, 15):
     from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
-    _MANY_CHARACTERS = 5000  # beyond this, building the fastest automaton takes longer than it saves
+    _MANY_CHARACTERS = 5000  # a large set gets the automaton that is quickest to build
 
     def _build(words: list[str], overlapping: bool) -> Search:
         kind = MatchKind.Standard if overlapping else MatchKind.LeftmostLongest

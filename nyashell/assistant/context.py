@@ -37,11 +37,7 @@ class Context:
 
     async def variables(self) -> Mapping[str, str]:
         """Read afresh for each question, so that an `export` just typed counts. The redactor learns them."""
-        (heard, variables), self._read_ahead = self._read_ahead, (None, {})
-        if not self.shell:
-            variables = self._own_environment
-        elif heard != (self.shell, self.shell.prompts):
-            variables = await queries.variables(self.shell)
+        variables = await self._shells_variables(self.shell) if self.shell else self._own_environment
         if self.shell and self.shell.origin:
             # A host's secrets are hidden too, but it has no say in keys or in where requests go.
             self.redactor.learn_variables(variables)
@@ -55,6 +51,10 @@ class Context:
             for key in secrets_in(settings, variables):
                 self.redactor.learn(key)
         return variables
+
+    async def _shells_variables(self, shell: LiveShell) -> Mapping[str, str]:
+        (prompt, variables), self._read_ahead = self._read_ahead, (None, {})
+        return variables if prompt == (shell, shell.prompts) else await queries.variables(shell)
 
     async def current_route(self) -> Route | None:
         """The model for a general question."""
@@ -87,12 +87,13 @@ class Context:
 
     async def warm_up(self) -> None:
         """Load the SDK while the question is still being typed."""
+        assert self.shell
         self._read_ahead = None, {}
         with contextlib.suppress(SettingsError, ModelError):  # the question itself will report these
             await asyncio.to_thread(_load_data)
+            read = self._read_ahead = (self.shell, self.shell.prompts), await queries.variables(self.shell)
             route = await self.current_route()
-            if self.shell:
-                self._read_ahead = (self.shell, self.shell.prompts), await queries.variables(self.shell)
+            self._read_ahead = read  # finding the route used it up
             if route and not route.provider.key_command:  # which may ask to unlock a vault
                 await self.gateway.connect(route.provider)
 

@@ -69,7 +69,7 @@ class _Output(Vt100_Output):
 
 
 class _ShownRows(HSplit):
-    """HSplit measures hidden rows and the padding between them too, which doubles the cost of a key."""
+    """HSplit measures hidden rows and the padding between them too, at every key."""
 
     @property
     def _all_children(self) -> list[Container]:

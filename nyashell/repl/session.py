@@ -105,7 +105,8 @@ class Session:
 
     async def run(self, handover: Handover) -> None:
         self.host.start(watch_hooks(self._shell))
-        self.host.start(self._editor.lexer.load(self._editor.app.invalidate))
+        if self._screen.colour:
+            self.host.start(self._editor.lexer.load(self._editor.app.invalidate))
         asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, self._resize)
         self._resize()
         self._keyboard.put_back(handover.keys)

@@ -4,16 +4,17 @@ import re
 import shlex
 
 _UNKNOWN_CODE = "$(${code})"  # rated as a computed program name
+_LITERAL = r"""\\.|\$'(?:\\.|[^'\\])*+'|'[^']*'"""
+_STRING = r'"(?:\\.|[^"\\])*+"'
 _ZSH = (
-    r"""(?s)(?P<kept>\\.|\$'(?:\\.|[^'\\])*+'|'[^']*'|\$\(\(|\(\(|\(\))"""
-    r"""|(?P<string>"(?:\\.|[^"\\])*+")"""
+    rf"(?s)(?P<kept>{_LITERAL}|\$\(\(|\(\(|\(\))|(?P<string>{_STRING})"
     r"|(?P<disown>&[!|])|(?P<clobber>>[!|]|>&[!|])|(?P<file>(?<!\S)=\()|(?P<path>(?<![^\s;|&])=(?=[a-z]))"
     r"|(?P<numbers><\d*-\d*>)|(?P<flags>\$\{(?:\([^()]*\)|[=~^+]+))|(?P<always>\}\s*always\s*\{)"
     r"|(?P<brace>(?<=[^\s;&])[ \t]+\}(?![^\s;&|)]))"
     r"|\bfor(?:each)?\s+(?P<loop>\w+)\s*\((?P<values>[^()]*)\)\s*(?P<body>;?\s*do\b)?"
     r"|(?P<glob>(?<=[^\s$<>=(;&|!])\([^()\s]+\)|(?<=\s)\([\w.-]+(?:\|[\w.-]+)+\)(?=[\w.*/]))"
 )
-_HASH = r"""(?s)\\.|\$'(?:\\.|[^'\\])*+'|'[^']*'|"(?:\\.|[^"\\])*+"|(?<![^\s;&|()`])#"""
+_HASH = rf"(?s){_LITERAL}|{_STRING}|(?<![^\s;&|()`])#"
 _FISH_TOKEN = (
     r"""(?s)(?P<single>'(?:\\.|[^'\\])*+')|(?P<double>"(?:\\.|[^"\\])*+")|(?P<code>\\[xX][0-9a-fA-F]{1,2})"""
     r"|(?P<space>[ \t]+|\\\n)|(?P<escaped>\\.)|(?P<open>\$?\()|(?P<close>\))|(?P<comment>(?<![^\s;])#[^\n]*)"
