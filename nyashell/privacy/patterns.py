@@ -209,7 +209,7 @@ RULES = (
         rf"|mongo(?:sh|dump|restore|export|import)?) (?:{_REST} )?(?-i:-p) (?![\d:]+\s)"
         rf"|redis-cli (?:{_REST} )?(?:-a|auth) |ldap[a-z]+ (?:{_REST} )?(?-i:-w) "
         rf"|(?:sqlcmd|ipmitool|zip) (?:{_REST} )?(?-i:-P) |keygen (?:{_REST} )?(?-i:-[NP]) "
-        rf"|htpasswd -\w*b\w* \S+ \S+ )(?!-){_VALUE}",
+        rf"|htpasswd -(?:(?=\w*n)\w*b\w*|\w*b\w* \S+) \S+ )(?!-){_VALUE}",
         "redis-cli -n 2 -a «hunter22» ping",
         _real,
     ),
@@ -240,9 +240,10 @@ RULES = (
     ),
     Rule(
         "SECRET",
-        "rdp |put-parameter|secretsmanager|secret id",
+        "rdp |put-parameter|secretsmanager|secret id|composer config|bundle config|codecov",
         rf"(?:rdp (?:{_REST} )?/p:|(?:put-parameter|secretsmanager) {_REST}--(?:value|secret-string)[ =]"
-        rf"|secret id +[=:] +)(?!file://){_VALUE}",
+        rf"|secret id +[=:] +|composer config {_REST}(?:oauth|token|bearer)\.\S+ |codecov (?:{_REST} )?-t "
+        rf"|bundle config {_REST}(?=[^\s:]{{1,80}}:[^\s/]{{6}}))(?!file://){_VALUE}",
         "xfreerdp /u:dev /p:«hunter22» /v:desk",
         _real,
     ),
