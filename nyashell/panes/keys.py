@@ -81,11 +81,23 @@ def asks_for_secret(shell: LocalShell, last_line: str) -> bool:
 
 def unguarded_shell(shell: LocalShell) -> str:
     """The name of a running program that would take typed lines as commands, if there is one."""
-    for process in psutil.Process(shell.pid).children(recursive=True):
+    parent = psutil.Process(shell.pid)
+    for process in parent.children(recursive=True):
         with contextlib.suppress(psutil.Error):
-            if process.terminal() and takes_commands(name := process.name(), process.cmdline()[1:]):
+            # Read in this order, a process that is just starting a program never passes for a shell.
+            if not process.terminal() or _is_subshell(process, parent) or not (words := process.cmdline()):
+                continue
+            if takes_commands(name := process.name(), words[1:]):
                 return name
     return ""
+
+
+def _is_subshell(process: psutil.Process, shell: psutil.Process) -> bool:
+    """Only a fork has the shell's first environment, as the hooks unset the nonce in it."""
+    try:
+        return process.environ() == shell.environ()
+    except psutil.AccessDenied:
+        return False
 
 
 def takes_commands(name: str, arguments: Sequence[str]) -> bool:

@@ -76,7 +76,8 @@ def test_send_cannot_get_round_the_guard(user, keep):
         return user.call("+pane", "send", "--pane", pane, *words)
 
     assert "use run" in send("--text", "touch typed\n").error
-    task = user.run(pane, "until [ -e go ]; do sleep 0.02; done")
+    task = user.run(pane, "(echo $((6*7)); until [ -e go ]; do sleep 0.02; done)")  # not an inner shell
+    user.pane("wait-output", "--pane", pane, "--text", "42")
     assert send("--text", "r").status == 0
     assert "approval" in send("--text", f"m -rf {keep}\n").error
     assert send("--key", "Backspace").status == 0
