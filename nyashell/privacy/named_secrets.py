@@ -2,18 +2,23 @@
 
 import functools
 import re
+import string
 from typing import Literal
 
 from nyashell.privacy.rules import before, value_of
 
-TRIGGERS = "pass|pw|secret|token|key|auth|cred|sig|session|sessid|salt|psk|pin|jwt|bearer|_pat|otp|cookie"
+TRIGGERS = (
+    "pass|pw|secret|token|key|auth|cred|sig|session|sessid|salt|psk|pin|jwt|bearer|_pat|otp|cookie"
+    "|mnemonic|phrase"
+)
+NOT_SECRET_KEYS = "public|pub|primary|foreign|duplicate|cache|partition|sort|idempotency|object|host|gpg|recv"
 
 _CERTAIN = re.compile(
-    r"(?:passw(?:or)?d|pass_?phrase|passcode|secret|(?<!page_)(?<!next_)(?<!unexpected_)token|credentials?"
+    r"(?:passw(?:or)?d|(?:pass|seed|recovery)_?phrase|mnemonic|passcode|secret|(?<!page_)(?<!next_)(?<!unexpected_)token|credentials?"
     r"|(?:^|_|db|ssh|require|store|key|root|my|ftp|smtp|sql|admin|user|bind)(?<!proxy_)(?<!cgi_)(?:pass|pwd?)"
     r"|(?:^|_|master)(?:auth|creds|psk|pin|otp|jwt|pat|salt)|sess(?:ion)?id"
     r"|(?:api|app|access|account|auth|private|secret|signing|encryption|master|licen[sc]e|client|admin"
-    r"|service|shared|subscription|deploy|session|hmac|aes|ssh|tls|unseal)_?key)"
+    r"|service|server|shared|subscription|deploy|session|hmac|aes|ssh|tls|unseal)_?key)"
     r"(?:_?(?:\d+|value|base|data|hash|b64|base64|prod|production|staging|dev|test|live|old|new))?$"
 )
 _POSSIBLE = re.compile(
@@ -22,16 +27,16 @@ _POSSIBLE = re.compile(
 _HARMLESS = re.compile(
     r"(?:_(?:file|path|dir|name|ref|type|url|uri|endpoint|arn|sock|user|username|host|at|version|fingerprint)"
     r"|(?<!session)(?<!secret)_id"
-    r"|(?:public|pub|primary|foreign|cache|partition|sort|idempotency|object|host|gpg)_?key"
+    rf"|(?:{NOT_SECRET_KEYS})_?key"
     r"|(?:page|next|continuation)_token)$"
 )
 # A variable's name or a file's path only says where the secret is, and diagnosis needs that.
 _POINTER = re.compile(
-    r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*(?:\}|![rs]\}?)|<[\w -]*>?"
+    r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*(?:\}|![rs]\}?)|<[\w +/-]*>?"
     r"|[\[(][A-Za-z ]*[\])]?|`.*"
     r"|(?:~|\.{0,2}|\$\w+)(?:/[a-z_.][\w.-]*)+/?|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|gpg|pub|py|go|js)"
     r"|(?:Optional|Union|Annotated|list|dict)\[.*|[A-Za-z_][A-Za-z_.]*(?:\(\)?|[(\[][\"'].*|\([a-z_.]+"
-    r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*"
+    r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*|HTTP/[\d.]+|\[\w+=\w+"
 )
 _NO_VALUE = re.compile(
     r"(?i)(?:true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int|bool"
@@ -40,14 +45,20 @@ _NO_VALUE = re.compile(
     r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|redacted|sorry|the|is"
     r"|was)[.:!,)]?"
 )
-_WORDS = re.compile(r"[A-Za-z]?[a-z]*(?:[ _./:-]+[A-Za-z]?[a-z]*\d{0,4})*|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}")
-_QUALIFIER = re.compile(r"(?i)\b(?:api|access|secret|private|licen[sc]e) $")
-_NAME_BACKWARDS = re.compile(r"[\w.-]*", re.ASCII)
+_WORDS = re.compile(
+    r"[A-Za-z]?[a-z]*(?:[ _./:,-]+[A-Za-z]?[a-z]*\d{0,4})*(?:'[st]|\?)?|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}"
+)
+_QUALIFIERS = frozenset(f"api|access|secret|private|license|licence|{NOT_SECRET_KEYS}".split("|"))
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|\W+", "_", name).lower().strip("_")
 
 
 @functools.lru_cache(maxsize=4096)
 def secrecy(name: str) -> Literal["certain", "possible", "none"]:
-    words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|[.-]", "_", name).lower().strip("_")
+    words = snake_case(name)
     if _HARMLESS.search(words):
         return "none"
     if _CERTAIN.search(words) or (name.isupper() and words.endswith("_key")):
@@ -70,7 +81,7 @@ def is_secret(name: str, value: str) -> bool:
     if level == "possible":
         if len(value) < 16:
             return False
-        plain = bool(re.search(r"[ :]|[a-z]{3}/[a-z]{3}", value)) or (
+        plain = bool(re.search(r" |:(?!\w{32})|[a-z]{3}/[a-z]{3}|^[A-Z][a-z]+-[a-z]+-", value)) or (
             value.isalpha() and not re.search("[A-Z]{2}[a-z]+[A-Z]", value)
         )
         return not plain and is_distinctive(value) and is_real(value)
@@ -94,10 +105,13 @@ def _is_code(name: str, found: re.Match[str]) -> bool:
 def accepts_pair(found: re.Match[str]) -> bool:
     """``found`` has the groups ``name``, from the trigger on, and ``link``, then the value."""
     lead = before(found, 60)
-    cut = len(lead) - _NAME_BACKWARDS.match(lead[::-1]).end()  # type: ignore[union-attr]
+    cut = len(lead.rstrip(_NAME_CHARACTERS))
     name, lead, value = lead[cut:] + found["name"], lead[:cut], value_of(found)
-    if qualifier := _QUALIFIER.search(lead, max(cut - 8, 0)):
-        name = f"{qualifier[0][:-1]}_{name}"
+    if (
+        lead[-1:] == " "
+        and (word := lead[len(lead[:-1].rstrip(string.ascii_letters)) : -1]).lower() in _QUALIFIERS
+    ):
+        name = f"{word}_{name}"
     if not is_secret(name, value) or _is_code(name, found):
         return False
     link, quoted = found["link"].strip(), found.lastgroup not in ("bare", "phrase")
@@ -111,13 +125,13 @@ def accepts_pair(found: re.Match[str]) -> bool:
         if "_" in name or name.lower() in ("requirepass", "masterauth", "rootpw", "bindpw"):
             return is_distinctive(value) or (value.isdecimal() and len(value) > 5)
         return is_distinctive(value) and ("pass" in name.lower() or len(value) >= 12)
+    if re.fullmatch(r"(?i:client|[a-z]+-)?[Aa]uth", name):  # more often a method, a user or a log's source
+        return is_distinctive(value) and not re.search(r"^[a-z_-]+\(|->", value)
     if link != ":" or quoted:
         return True
     if name == "PASS" or lead.endswith("/"):  # a test's result, or a file that a complaint is about
         return False
-    if name.lower() in ("auth", "passwd", "pass", "pwd") or lead.rpartition("\n")[2].strip(
-        " \t-{,#|>0123456789"
-    ):
+    if name.lower() in ("passwd", "pass", "pwd") or lead.rpartition("\n")[2].strip(" \t-{,#|>0123456789"):
         # In a sentence, "cannot get token: connection refused" names a cause.
         last = found.string[found.end() : found.end() + 1] in ("", "\n", "\r", ",", "}")
         return is_distinctive(value) or (last and " " not in value)

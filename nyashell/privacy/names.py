@@ -151,34 +151,38 @@ def _address(text: str, word_start: int, dot: int, end: int) -> Span | None:
 
 def _domain(text: str, start: int, end: int, sure: bool) -> Span | None:
     name = text[start:end].lstrip(".-")
-    start, lower = end - len(name), name.lower()
+    start = end - len(name)
     if text[start - 1 : start] == "@" and (
         mailbox := _MAILBOX_BACKWARDS.match(text[max(start - 65, 0) : start - 1][::-1])
     ):
         first = start - 1 - mailbox.end()
-        if lower in ("openssh.com", "libssh.org"):  # the name of an algorithm
+        if name.lower() in ("openssh.com", "libssh.org"):  # the name of an algorithm
             return None
         login = text.startswith(("git@", "REDACTED_"), first) or text.startswith((":/", ":~", "'s"), end)
         if not (login or _LOGIN_LEAD.search(text, max(first - 80, 0), first)):
             return first, end, "EMAIL"
         sure = True
+    if _is_host(name, sure, text[start - 1 : start], text[end : end + 2]):
+        return start, end, "HOST"
+    return None
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_host(name: str, sure: bool, preceding: str, following: str) -> bool:
+    lower = name.lower()
     if (
         "." not in name
         or _is_public(lower)
         or _CODE_OR_FILE.match(lower)
         or name.rpartition(".")[2].istitle()
     ):
-        return None
-    if not sure:
-        if not name.islower() or (text.startswith(".", end) and text[end + 1 : end + 2].isalpha()):
-            return None
-        plain = name.count(".") == 1 and name.replace(".", "").isalpha()
-        has_port = re.match(r":\d", text[end : end + 2])
-        if text.endswith(("_", "."), 0, start) or (
-            plain and not has_port and not name.endswith((".io", ".local"))
-        ):
-            return None
-    return start, end, "HOST"
+        return False
+    if sure:
+        return True
+    if not name.islower() or preceding in ("_", ".") or (following[:1] == "." and following[1:].isalpha()):
+        return False
+    plain = name.count(".") == 1 and name.replace(".", "").isalpha()
+    return not plain or bool(re.match(r":\d", following)) or name.endswith((".io", ".local"))
 
 
 def _ipv6_addresses(text: str) -> Iterator[Span]:

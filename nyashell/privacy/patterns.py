@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from nyashell.privacy import named_secrets
 from nyashell.privacy.named_secrets import accepts_pair, is_distinctive, is_real
-from nyashell.privacy.rules import Finder, Rule, Span, before, outline, value_of
+from nyashell.privacy.nameless import find_nameless
+from nyashell.privacy.rules import Finder, Rule, Span, before, value_of
 
 _QUOTED = (
     r"""\\"(?P<escaped>(?:[^\\\n]|\\[^"]){3,4000}+)\\"|"(?P<double>(?:[^"\\\n]|\\.){3,4000}+)"|"""
@@ -13,7 +14,7 @@ _QUOTED = (
 )
 # Up to a space, a closing quote or bracket, or the next pair of a query or connection string.
 _BARE = (
-    r"""["']?(?P<bare>(?![=>]|[{(\[]+\\?["'])(?:[^\s"'&;,<\\)}\]\u3000-\u303f\uff00-\uffef]|[&;,]"""
+    r"""["']?(?P<bare>(?![=>]|[{(\[]+\\?["'])(?:[^\s\0"'&;,<\\)}\]\u3000-\u303f\uff00-\uffef]|[&;,]"""
     r"""(?![\w.-]{1,40} ?\w{0,9}=|[\s"'&]|$)"""
     r"""|<(?!/)|\\(?![nr"\s])|(?<=[^\s=:])["'](?=\w)|[)}\]]{1,3}(?=[\w!@#$%^*+=?-])){3,4000})"""
 )
@@ -22,10 +23,12 @@ _NAME = r"(?P<name>[\w.-]{2,50}+)"
 _REST = r"[^\n|;]{0,300}?"  # of one command
 _VENDORS = (
     "sk-|sk_|rk_live_|rk_test_|whsec_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|glrt-|gldt-|glptt-|glsa_|glc_"
-    "|xoxb-|xoxp-|xoxa-|xoxr-|xoxs-|xoxe|xapp-|hf_|pypi-|gsk_|xai-|csk-|pplx-|r8_|fw_|nvapi-|AIza|GOCSPX-|ya29."
+    "|xoxb-|xoxp-|xoxa-|xoxr-|xoxs-|xoxc-|xoxd-|xoxe|xapp-|hf_|pypi-|gsk_|xai-|csk-|pplx-|r8_|fw_|nvapi-|AIza|GOCSPX-|ya29."
     "|dop_v1_|doo_v1_|hvs.|hvb.|SG.|shpat_|shpss_|shpca_|sq0atp-|sq0csp-|dckr_pat_|lin_api_|ntn_|sbp_|sntrys_"
     "|sntryu_|tskey-|dp.pt.|dp.st.|pul-|PMAK-|NRAK-|ATATT|rubygems_|figd_|xkeysib-|pscale_|AGE-SECRET-KEY-"
 )
+# Programs for which -p, or the word after it, is something else.
+_OTHER_P = re.compile(r"\b(?:mysql|mariadb|journalctl|systemd-run|docker|podman|git|diff|sudo -u|lsof|ps\b)")
 
 
 def _real(found: re.Match[str]) -> bool:
@@ -69,9 +72,10 @@ RULES = (
     ),
     Rule(
         "TOKEN",
-        "hooks.slack.com/|/api/webhooks/|telegram.org/bot|/webhookb2/|/bot/v2/hook/",
+        "hooks.slack.com/|/api/webhooks/|telegram.org/bot|/webhookb2/|/bot/v2/hook/|/hooks/catch/"
+        "|infura.io/v3/|hc-ping.com/",
         r"(?:hooks.slack.com/\w+/|/api/webhooks/|telegram.org/bot(?=\d)|/webhookb2/"
-        r"|/bot/v2/hook/)([\w/:@-]{20,400})",
+        r"|/bot/v2/hook/|/hooks/catch/|infura.io/v3/|hc-ping.com/)([\w/:@-]{14,400})",
         "https://hooks.slack.com/services/«T0000/B0000/abcdefghijkl»",
     ),
     Rule(
@@ -109,7 +113,7 @@ RULES = (
         named_secrets.TRIGGERS,
         rf"""{_NAME}(?P<link>\\?["']?,?\s{{0,40}}(?:\d+ ?\| *)?\\?["']?value\\?["']?[ ]?[:=][ ]?|["'], ?"""
         rf"""(?=["'])"""
-        rf"""|:[ ][|>]-?\r?\n[ ]{{1,40}}){_VALUE}""",
+        rf"""|>\s{{0,40}}<value>|:[ ][|>]-?\r?\n[ ]{{1,40}}){_VALUE}""",
         "- name: DB_PASSWORD\n  value: «hunter22»",
         lambda found: (
             accepts_pair(found) and (found["link"].strip("\"', ") != "" or is_distinctive(value_of(found)))
@@ -121,8 +125,8 @@ RULES = (
         rf"""{_NAME}\\?["']?\]?(?P<link>[ \t]{{0,40}}+(?:=>|[:?]?=|:(?!:))[ \t]{{0,40}}+|>"""
         rf"""(?=[^<\n]{{3,400}}</)"""
         rf"""|[ ](?:is|was|to):?[ ]|[ \t]{{1,40}}+)"""
-        rf"""(?:(?<=:[ ])(?P<phrase>[a-z]+(?:[ ][a-z\d]+){{1,7}})(?=\r?\n|$)"""
-        rf"""|(?<==)(?P<words>[a-z]+(?:[ ][a-z]+){{3,23}})(?=\r?\n|$)|{_VALUE})""",
+        rf"""(?:(?<=:[ ])(?P<phrase>[a-z]+(?:[ ][a-z\d]+){{1,23}})(?=\r?\n|$)"""
+        rf"""|(?:(?<==)|(?<==[ ]))(?P<words>[a-z]+(?:[ ][a-z]+){{3,23}})(?=\r?\n|$)|{_VALUE})""",
         'DB_PASSWORD="«correct horse»"',
         accepts_pair,
     ),
@@ -173,7 +177,39 @@ RULES = (
             and not re.search(r"^(?:[A-Z][a-z]{2,}+){1,4}\d*$|\w[_-]\w{3}", found[1])
         ),
     ),
-    Rule("TOKEN", "?code=|&code=", r".code=([\w./%-]{16,2000})", "/callback?code=«4R6m87iTOv6InGlf»&state=1"),
+    Rule(
+        "PASSWORD",
+        "connect(|connection(|pdo(|mysqli(|login(|credential(|credentials(|credential]::new(",
+        r"""(?:(?:login|credentials?)(?:\]::new)?\(|\w+\((?:["'][^"'\n]{1,200}["']|\$?\w+), ?)"""
+        rf"""["'][^"'\n]{{1,80}}["'], ?(?:{_QUOTED})""",
+        'mysql_connect("localhost", "root", "«hunter22»")',
+        _real,
+    ),
+    Rule(
+        "PASSWORD",
+        " -u ",  # of any program that is given both a user and -p
+        rf" -u [^\s-]\S{{0,80}} (?:\S{{1,80}} ){{0,4}}?-p (?![-/]|[\d:.,/-]+(?:tcp|udp)?(?!\S)|\w+=){_VALUE}",
+        "psexec -u admin -p «opensesame» cmd",
+        lambda found: _real(found) and not _OTHER_P.search(before(found, 200).rpartition("\n")[2]),
+    ),
+    Rule(
+        "PASSWORD",
+        "bundle_",
+        r"""bundle_\w+__\w+["']?[=:] ?["']?([^\s:"']{1,80}:[^\s/"']{4,200})""",
+        "BUNDLE_GEMS__ACME__COM=«bob:hunter22»",
+    ),
+    Rule(
+        "TOKEN",
+        "?code=|&code=|?appid=|&appid=",
+        r".\w+=([\w./%-]{16,2000})",
+        "/callback?code=«4R6m87iTOv6InGlf»&state=1",
+    ),
+    Rule(
+        "PASSWORD",
+        "time code|verification code|recovery code|backup code|security code|2fa code|mfa code",
+        r"\w+ code(?: is)?:? ((?=[a-z-]*\d)[a-z\d-]{6,40})",
+        "Your one-time code is «483920»",
+    ),
     Rule(
         "TOKEN",
         ":aa",
@@ -263,43 +299,19 @@ RULES = (
     ),
     Rule(
         "PASSWORD",
-        "$1$|$2a$|$2b$|$2y$|$5$|$6$|$y$|$apr1$|$argon2",
-        r"\$\w{1,8}\$[\w./$=,+]{20,400}",
+        "$1$|$2a$|$2b$|$2y$|$5$|$6$|$7$|$8$|$9$|$y$|$p$|$apr1$|$argon2|$scrypt|$pbkdf2|$krb5|{ssha",
+        r"(?:\$[\w-]{1,16}\$|\{ssha\d*\})[\w./$=,+*@-]{20,4000}(?::[\da-f$]{32,4000})?",
         "root:«$6$salt$0123456789abcdefghijkl»:19000:0",
     ),
 )
 _FINDER = Finder(RULES)
 _GO_DSN = re.compile(r"@(?:tcp|unix)\(")
-_LONG_WORD = re.compile(b"x" * 32 + b"x*")
-_NOT_SECRET_LEAD = re.compile(
-    r"""(?i)(?:sha\d+|md5|h1|id(?:-2)?|etag|hash|digest|checksum|nonce|ssh-\w+|nistp\d+"""
-    r"""|base64,)["':= ]{0,4}$"""
-)
-_WORD_TAIL = re.compile(r"(?:=*\s+[\w+/=]{1,31}(?=\s+-----END [A-Z ]*PRIVATE))?=*")
-_SYLLABLES = re.compile(r"[a-z]{4,}|[A-Z]{6,}|[\da-f]{8,}")
 
 
 def find_secrets(text: str) -> Iterator[Span]:
-    yield from _FINDER.find(text)
+    named = list(_FINDER.find(text))
+    yield from named
     for address in _GO_DSN.finditer(text):
         if login := re.search(r"\w:([^\s:]+)$", before(address, 100)):
             yield address.start() - len(login[1]), address.start(), "PASSWORD"
-    for found in _LONG_WORD.finditer(outline(text, b"+/_-")):
-        start, end = found.span()
-        if _is_random(text[start:end]) and not _NOT_SECRET_LEAD.search(text, max(start - 16, 0), start):
-            yield start, _WORD_TAIL.match(text, end).end(), "SECRET"  # type: ignore[union-attr]
-
-
-def _is_random(word: str) -> bool:
-    """Whether it looks like base64 of random bytes: a token with no name, or a line of a private key."""
-    if (
-        word.islower()
-        or word.isupper()
-        or word.startswith(("sha1-", "sha256-", "sha384-", "sha512-", "REDACTED_"))
-    ):
-        return False
-    if word.startswith("b3BlbnNzaC1rZXkt"):  # how every OpenSSH private key starts
-        return True
-    capitals, joints = sum(map(str.isupper, word)), sum(map(word.count, "/_-"))
-    spelled = sum(map(len, _SYLLABLES.findall(word)))
-    return capitals > len(word) / 5 and joints < len(word) / 7 and spelled < len(word) * 0.45
+    yield from find_nameless(text, {span[:2] for span in named})

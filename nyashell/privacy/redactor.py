@@ -157,7 +157,7 @@ _AROUND_PLACEHOLDERS = re.compile(rf"{PLACEHOLDER.pattern}|(?P<rest>(?:(?!REDACT
 
 
 def has_placeholder(text: str) -> bool:
-    return bool(PLACEHOLDER.search(text))
+    return "redacted" in text.lower() and bool(PLACEHOLDER.search(text))
 
 
 def _merged(spans: list[Span]) -> Iterator[Span]:

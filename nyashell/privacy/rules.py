@@ -8,6 +8,8 @@ from typing import NamedTuple
 from nyashell.keywords import searcher
 
 Span = tuple[int, int, str]  # start, end, kind
+_Matcher = Callable[[str, int], re.Match[str] | None]
+_Check = Callable[[re.Match[str]], bool]
 
 
 class Rule(NamedTuple):
@@ -15,7 +17,7 @@ class Rule(NamedTuple):
     triggers: str  # in lower case, parted by |
     expression: str  # matched where the trigger starts; the last group that took part is the value
     example: str  # «» surround the value; each example runs as a test
-    accepts: Callable[[re.Match[str]], bool] | None = None
+    accepts: _Check | None = None
 
 
 class Finder:
@@ -26,24 +28,25 @@ class Finder:
                 by_trigger.setdefault(trigger, []).append(rule)
         self._triggers = searcher(by_trigger, overlapping=True)
         self._rules = list(by_trigger.values())
+        self._matchers = functools.cache(self._compile)
+
+    def _compile(self, trigger: int) -> list[tuple[_Matcher, _Check | None, str]]:
+        """Only when first triggered: compiling them all would delay the first question."""
+        return [
+            (re.compile(rule.expression, re.ASCII | re.IGNORECASE).match, rule.accepts, rule.kind)
+            for rule in self._rules[trigger]
+        ]
 
     def find(self, text: str) -> Iterator[Span]:
         taken_from = taken_to = 0
         for index, position, _ in self._triggers(lowered(text)):
             if taken_from <= position < taken_to:
                 continue
-            for rule in self._rules[index]:
-                found = _compiled(rule.expression).match(text, position)
-                if found and (not rule.accepts or rule.accepts(found)):
+            for match, accepts, kind in self._matchers(index):
+                if (found := match(text, position)) and (not accepts or accepts(found)):
                     taken_from, taken_to = found.span(found.lastindex or 0)
-                    yield taken_from, taken_to, rule.kind
+                    yield taken_from, taken_to, kind
                     break
-
-
-@functools.cache
-def _compiled(expression: str) -> re.Pattern[str]:
-    """Only when first triggered: compiling them all would delay the first question."""
-    return re.compile(expression, re.ASCII | re.IGNORECASE)
 
 
 def lowered(text: str) -> str:
