@@ -36,17 +36,17 @@ _POINTER = re.compile(
     r"|[\[(][A-Za-z ]*[\])]?|`.*"
     r"|(?:~|\.{0,2}|\$\w+)(?:/[a-z_.][\w.-]*)+/?|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|gpg|pub|py|go|js)"
     r"|(?:Optional|Union|Annotated|list|dict)\[.*|[A-Za-z_][A-Za-z_.]*(?:\(\)?|[(\[][\"'].*|\([a-z_.]+"
-    r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*|HTTP/[\d.]+|\[\w+=\w+"
+    r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*|HTTP/[\d.]+|\[\w+[=(,].*"
 )
 _NO_VALUE = re.compile(
     r"(?i)(?:true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int|bool"
     r"|optional|command|permission|invalid|expired|missing|required|error|failed|failure|success|denied"
     r"|unknown"
-    r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|redacted|sorry|the|is"
+    r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|_*redacted_*|sorry|the|is"
     r"|was)[.:!,)]?"
 )
 _WORDS = re.compile(
-    r"[A-Za-z]?[a-z]*(?:[ _./:,-]+[A-Za-z]?[a-z]*\d{0,4})*(?:'[st]|\?)?|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}"
+    r"[A-Za-z]?+[a-z]*+(?:[ _./:,-]++[A-Za-z]?+[a-z]*+\d{0,4}+)*+(?:'[st]|\?)?|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}"
 )
 _QUALIFIERS = frozenset(f"api|access|secret|private|license|licence|{NOT_SECRET_KEYS}".split("|"))
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
@@ -77,6 +77,8 @@ def is_distinctive(value: str) -> bool:
 
 
 def is_secret(name: str, value: str) -> bool:
+    if name in ("PWD", "OLDPWD") and value.startswith("/"):  # the shell's directory, not ODBC's password
+        return False
     level = secrecy(name)
     if level == "possible":
         if len(value) < 16:
@@ -126,7 +128,7 @@ def accepts_pair(found: re.Match[str]) -> bool:
             return is_distinctive(value) or (value.isdecimal() and len(value) > 5)
         return is_distinctive(value) and ("pass" in name.lower() or len(value) >= 12)
     if re.fullmatch(r"(?i:client|[a-z]+-)?[Aa]uth", name):  # more often a method, a user or a log's source
-        return is_distinctive(value) and not re.search(r"^[a-z_-]+\(|->", value)
+        return is_distinctive(value) and not re.search(r"^[a-z_-]+\(|->|^wpa", value)
     if link != ":" or quoted:
         return True
     if name == "PASS" or lead.endswith("/"):  # a test's result, or a file that a complaint is about

@@ -19,6 +19,7 @@ _CLASS_TABLE = bytes(
 _SHORT_WORD = re.compile(
     rb" (?=[^ .]{8})(?=[a0!]*+A)(?=[A0!]*+a)(?=[aA]*+[0!]|A*+a++A++a++A)[^ .]{8,64}+(?!\.?[^ .])"
 )
+_ENOUGH = 256  # of a word, to judge it
 _REACH = 48  # of a label
 _LINK = " \t\"'`\\:=>([{,"
 _IN_URL = re.compile(r"://[^\s\"']*\Z")
@@ -27,7 +28,10 @@ _FILE_ENDING = re.compile(r"\.(?:[a-z][a-z\d]{0,4}|service|socket|sqlite3?|parqu
 _SECOND_HALF = re.compile(r"\.(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}")
 _TAIL = re.compile(rf"(?:{_SECOND_HALF.pattern}|=*\s+[\w+/=]{{1,31}}(?=\s+-----END [A-Z ]*PRIVATE))?=*")
 _LINE_END = re.compile(r"""["']?[,;]?\r?$""", re.MULTILINE)
-_SETTING = re.compile(r"""[\s-]*(?:\w+ )?["']?[\w.-]+["']? ?[:=] ?["']?""")
+_SETTING = re.compile(r"""[\s-]*+(?:\w++ (?![:=]))?["']?[\w.-]++["']? ?[:=] ?["']?""")
+_NAME_END = re.compile(r'"?: |[(>]|=[^=\s]')
+_RECORD = re.compile(r'\d:\d\d:\d|\S\t|\b1\d{9}|level=|\{"|^\u2026')
+_COMMAND = re.compile(r"(?:[$#%] |COMMAND=|CMD \()[a-z./~]")
 _SECRET_LEAD = re.compile(
     r"(?:(?:token|secret|password|credential|licen[sc]e|key)s?(?:_[a-z\d]+){0,2}"
     r"|(?:^|_)(?:login|o?auth|api|[cx]srf|crumb|[tka]))$"
@@ -44,7 +48,7 @@ def find_nameless(text: str, hidden: Container[tuple[int, int]]) -> Iterator[Spa
             yield start, _TAIL.match(text, end).end(), "SECRET"  # type: ignore[union-attr]
         elif "/" in text[start:end] and _IN_URL.search(text, max(start - 100, 0), start + 2):
             for part in _PATH_PART.finditer(text, start, end):
-                if shape_of(part[0]) != "hash" and _is_secret(text, words, *part.span()):
+                if shape_of(part[0][:_ENOUGH]) != "hash" and _is_secret(text, words, *part.span()):
                     yield *part.span(), "SECRET"
     for found in _SHORT_WORD.finditer(b" " + text.encode("ascii", "replace").translate(_CLASS_TABLE)):
         start, end = found.start(), found.end() - 1
@@ -54,7 +58,7 @@ def find_nameless(text: str, hidden: Container[tuple[int, int]]) -> Iterator[Spa
 
 def _is_secret(text: str, words: bytes, start: int, end: int) -> bool:
     label = _label(text, words, start)
-    if label == "identifier" or not (shape := shape_of(text[start:end])):
+    if label == "identifier" or not (shape := shape_of(text[start:end][:_ENOUGH])):
         return False
     if shape != "key" and (label == "thing" or _FILE_ENDING.match(text, end)):
         return False
@@ -62,12 +66,21 @@ def _is_secret(text: str, words: bytes, start: int, end: int) -> bool:
 
 
 def _is_password(text: str, words: bytes, start: int, end: int) -> bool:
-    if (odd := password_oddness(text[start:end])) < 0.4 or text.startswith((": ", "(", ">"), end):
+    if (odd := password_oddness(text[start:end])) < 0.4 or _NAME_END.match(text, end):
         return False
     label = _label(text, words, start)
     if label in ("identifier", "thing"):
         return False
-    return odd > 0.5 or label == "option" or bool(SECRET_WORD.search(text, max(start - _REACH, 0), start))
+    if label == "option" or SECRET_WORD.search(text, max(start - _REACH, 0), start):
+        return True
+    line = _lines_before(text, start)[-1]
+    # In a log's record, such a word is nearly always an identifier.
+    return odd > 0.5 and bool(not _RECORD.search(line) or _COMMAND.search(line) or SECRET_WORD.search(line))
+
+
+def _lines_before(text: str, start: int) -> list[str]:
+    """The last is this place's own. One that is cut short starts with an ellipsis."""
+    return (text[:start] if start <= 160 else "\u2026" + text[start - 160 : start]).split("\n")
 
 
 def _label(text: str, words: bytes, start: int) -> Role:
@@ -81,16 +94,15 @@ def _is_introduced(text: str, start: int, end: int) -> bool:
     """Whether a hash is half a token or a setting's whole value, or the words before call it a secret."""
     if _SECOND_HALF.match(text, end):
         return True
-    lead = text[max(start - 2 * _REACH, 0) : start]
-    above, newline, line = lead.rpartition("\n")
+    *above, line = _lines_before(text, start)
     if _LINE_END.match(text, end):
-        if (newline or len(lead) == start) and _SETTING.fullmatch(line):
+        if _SETTING.fullmatch(line):
             return True
         if not line.strip():  # under a heading
-            line = above.rstrip().rpartition("\n")[2]
+            line = next(filter(None, map(str.strip, reversed(above))), "")
             if line.endswith(":") and re.search("(?i)password|token|secret", line):
                 return True
-    if not SECRET_WORD.search(line):
+    if not SECRET_WORD.search(line := line[-_REACH:]):
         return False
     name = snake_case(" ".join("x" if "/" in word else word for word in line.split()))
     return bool(_SECRET_LEAD.search(name)) and not PUBLIC_KEY.search(name)

@@ -20,6 +20,8 @@ _BARE = (
 )
 _VALUE = f"(?:{_QUOTED}|{_BARE})"
 _NAME = r"(?P<name>[\w.-]{2,50}+)"
+_AFTER_PASS = r"(?<=pass )|(?<=word )|(?<=sswd )|(?<=rase )"
+_PLAIN_WORD = r"""(?-i:[a-z]++)[\s"']"""  # as in "token expired"
 _REST = r"[^\n|;]{0,300}?"  # of one command
 _VENDORS = (
     "sk-|sk_|rk_live_|rk_test_|whsec_|ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|glrt-|gldt-|glptt-|glsa_|glc_"
@@ -37,7 +39,7 @@ def _real(found: re.Match[str]) -> bool:
 
 def _not_words(found: re.Match[str]) -> bool:
     return not re.fullmatch(
-        r"(?:[a-z]{1,15}\d?[_.-]+)+[a-z]{0,15}\d?|.*\.(?:py|json|whl|gz)", value_of(found)
+        r"(?:[a-z]{1,15}\d?[_.-]+)+[a-z]{0,15}\d{0,3}|.*\.(?:py|json|whl|gz)", value_of(found)
     )
 
 
@@ -112,7 +114,7 @@ RULES = (
         "SECRET",
         named_secrets.TRIGGERS,
         rf"""{_NAME}(?P<link>\\?["']?,?\s{{0,40}}(?:\d+ ?\| *)?\\?["']?value\\?["']?[ ]?[:=][ ]?|["'], ?"""
-        rf"""(?=["'])"""
+        rf"""(?=["'](?![\w-]{{1,50}}["']:))"""
         rf"""|>\s{{0,40}}<value>|:[ ][|>]-?\r?\n[ ]{{1,40}}){_VALUE}""",
         "- name: DB_PASSWORD\n  value: «hunter22»",
         lambda found: (
@@ -124,7 +126,7 @@ RULES = (
         named_secrets.TRIGGERS,
         rf"""{_NAME}\\?["']?\]?(?P<link>[ \t]{{0,40}}+(?:=>|[:?]?=|:(?!:))[ \t]{{0,40}}+|>"""
         rf"""(?=[^<\n]{{3,400}}</)"""
-        rf"""|[ ](?:is|was|to):?[ ]|[ \t]{{1,40}}+)"""
+        rf"""|[ ](?:is|was|to):?[ ]|[ \t]{{1,40}}+(?:{_AFTER_PASS}|(?!{_PLAIN_WORD})))"""
         rf"""(?:(?<=:[ ])(?P<phrase>[a-z]+(?:[ ][a-z\d]+){{1,23}})(?=\r?\n|$)"""
         rf"""|(?:(?<==)|(?<==[ ]))(?P<words>[a-z]+(?:[ ][a-z]+){{3,23}})(?=\r?\n|$)|{_VALUE})""",
         'DB_PASSWORD="«correct horse»"',
@@ -245,7 +247,7 @@ RULES = (
         rf"|mongo(?:sh|dump|restore|export|import)?) (?:{_REST} )?(?-i:-p) (?![\d:]+\s)"
         rf"|redis-cli (?:{_REST} )?(?:-a|auth) |ldap[a-z]+ (?:{_REST} )?(?-i:-w) "
         rf"|(?:sqlcmd|ipmitool|zip) (?:{_REST} )?(?-i:-P) |keygen (?:{_REST} )?(?-i:-[NP]) "
-        rf"|htpasswd -(?:(?=\w*n)\w*b\w*|\w*b\w* \S+) \S+ )(?!-){_VALUE}",
+        rf"|htpasswd -(?:(?=\w*n)\w*b\w*|\w*b\w* \S+) \S+ )(?!-[a-z-]+\b(?![^\s=])){_VALUE}",
         "redis-cli -n 2 -a «hunter22» ping",
         _real,
     ),
@@ -294,7 +296,7 @@ RULES = (
     Rule(
         "PASSWORD",
         ":5432:|:*:",
-        r":(?:5432|\*):[\w*-]{1,64}:[\w*-]{1,64}:(\S{3,400})",  # .pgpass
+        r":(?:5432|\*):(?!-?\d+:)[\w*-]{1,64}:[\w*-]{1,64}:(\S{3,400})",  # .pgpass
         "localhost:5432:shop:app:«hunter22»",
     ),
     Rule(

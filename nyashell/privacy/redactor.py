@@ -62,7 +62,7 @@ class Redactor:
         """From now on, hide the values of secret-looking variables wherever they appear."""
         for name, value in variables.items() - self._seen_variables:
             value = _encodable(value).strip()
-            if name not in ("PWD", "OLDPWD") and is_secret(name, value):
+            if is_secret(name, value):
                 for part in (
                     value,
                     *(line for line in value.splitlines() if len(line) >= 16 and line[0] != "-"),

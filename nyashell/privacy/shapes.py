@@ -17,7 +17,7 @@ PUBLIC_KEY = re.compile(rf"(?:{NOT_SECRET_KEYS}|using_\w*sa|cache\w*)_?keys?")
 _IDENTIFIER = re.compile(
     r"(?:(?<!val)ids?(?:_\d)?|(?:^|_)(?:h1|etag|nonce|base64|ssh_[a-z\d]+|nistp\d+|redacted\w*))$"
     r"|(?:^|_)(?:sha\d*|md5|blake)(?:sum|_|$)|hash|digest|checksum|(?:finger|thumb)print|integrity|uuid"
-    r"|identity"
+    r"|identi(?:ty|fier)"
 )
 _THING = re.compile(
     r"(?:^|_)(?:commit|rev(?:ision)?|ref(?:erence)?|tag|version|build|release|tree|parent|blob|object|head"
@@ -26,7 +26,7 @@ _THING = re.compile(
     r"|cus(?:tomer)?|pi|ch|sub|user(?:name)?|usr|tenant|org|account|acct|project|workspace|(?:host|file)?name"
     r"|host|node|peer|cluster|machine|boot|instance|container|docker|containerd|crio|conmon|libpod|sandbox"
     r"|pod|image|layer|snapshot|vol(?:ume)?|pvc?|luks|disk|device|serial|wwn|scsi|pci|usb|gpu|rescue|address|file|dir"
-    r"|path|tmp|cache|chunk)s?$"
+    r"|path|tmp|cache|chunk|type)s?$"
 )
 _UUID = r"(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})"
 _HASH = re.compile(rf"(?:0x)?[\da-fA-F]{{20,}}|{_UUID}")
@@ -42,7 +42,9 @@ _KNOWN = re.compile(
     r"|\w{6}(?:-\w{4}){5}-\w{6}|1\w{5}-\w{6,11}-\w{2,4}"  # an LVM volume, an Exim message
 )
 # An option, a name with a generated end, a variable, a number, a format or a range of characters.
-_NOT_PASSWORD = re.compile(r"[-+$^]|[A-Za-z][a-z]+[_-]|0x|.*%[^%]{1,3}%[^%]{1,3}%|.*(?:a-z|A-Z|0-9)")
+_NOT_PASSWORD = re.compile(
+    r"[-+$]|\^[A-Za-z]+$|[A-Za-z][a-z]+[_-]|0x|.*%[^%]{1,3}%[^%]{1,3}%|.*(?:a-z|A-Z|0-9)"
+)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -83,7 +85,7 @@ def shape_of(word: str) -> Shape | None:
 
 
 def _is_base64(word: str) -> bool:
-    few_joints = sum(map(word.count, "/_-")) < len(word) / 6 and (len(word) >= 32 or "/" not in word)
+    few_joints = sum(map(word.count, "/_+-")) < len(word) / 6 and (len(word) >= 32 or "/" not in word)
     return few_joints and bool(_BOTH_CASES.search(word)) and oddness(word) > 0.45
 
 

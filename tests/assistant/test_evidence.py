@@ -89,6 +89,8 @@ def test_tab_completes_mentions(home):
     terminal.wait_for_last_line("2$ ? @1 @./logs/")
     terminal.send("\t")
     terminal.wait_for_last_line(r"2$ ? @1 @./logs/my\ app.log")
+    terminal.send("\x15? @" + "\\a" * 40 + " @lo\t")  # each backslash can be read in two ways
+    terminal.wait_for("\\a @./logs/")
 
 
 def test_the_hint_is_quiet_when_nothing_went_wrong_and_never_nags(home, provider):

@@ -145,3 +145,8 @@ def test_redaction_is_reversible(text):
     redactor = Redactor()
     assert redactor.restore(redactor.redact(text)) == text
     assert redactor.restore(redactor.redact(redactor.redact(text))) == text
+
+
+@pytest.mark.parametrize("unit", ["_", ".", "a-", "a/", "://", "aA", "key="])
+def test_a_value_that_repeats_itself_is_judged_without_backtracking(unit):
+    assert "!Z9" not in Redactor().redact(f"password={unit * 200}!Z9")

@@ -8,7 +8,7 @@ from nyashell.repl.host import Host
 from nyashell.repl.lines import claim
 from nyashell.sessions.registry import other_sessions
 
-_MENTION = re.compile(r"(?<!\S)@((?:\\.|\S)*)$")
+_MENTION = re.compile(r"(?<!\S)@((?:\\.|\S)*+)$")
 _BLOCKS = 30
 _CONVERSATIONS = 30
 

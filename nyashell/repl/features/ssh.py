@@ -13,7 +13,7 @@ from nyashell.repl.lines import claim
 from nyashell.repl.ssh_question import read_reply
 from nyashell.shell import queries
 
-_MENTION = re.compile(r"(?<!\S)@(?:([\w.@-]+):)?((?:\\.|\S)*)$")
+_MENTION = re.compile(r"(?<!\S)@(?:([\w.@-]+):)?((?:\\.|\S)*+)$")
 _HOST_ARGUMENT = re.compile(r"(?::ssh +|!agent .*--target[ =])(\S*)")
 
 
