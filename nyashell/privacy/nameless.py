@@ -32,6 +32,7 @@ _SETTING = re.compile(r"""[\s-]*+(?:\w++ (?![:=]))?["']?[\w.-]++["']? ?[:=] ?["'
 _NAME_END = re.compile(r'"?: |[(>]|=[^=\s]')
 _RECORD = re.compile(r'\d:\d\d:\d|\S\t|\b1\d{9}|level=|\{"|^\u2026')
 _COMMAND = re.compile(r"(?:[$#%] |COMMAND=|CMD \()[a-z./~]")
+_AFTER_NOUN = re.compile("(?<=[a-z][ :])")
 _SECRET_LEAD = re.compile(
     r"(?:(?:token|secret|password|credential|licen[sc]e|key)s?(?:_[a-z\d]+){0,2}"
     r"|(?:^|_)(?:login|o?auth|api|[cx]srf|crumb|[tka]))$"
@@ -60,8 +61,10 @@ def _is_secret(text: str, words: bytes, start: int, end: int) -> bool:
     label = _label(text, words, start)
     if label == "identifier" or not (shape := shape_of(text[start:end][:_ENOUGH])):
         return False
-    if shape != "key" and (label == "thing" or _FILE_ENDING.match(text, end)):
+    if shape != "key" and _FILE_ENDING.match(text, end):
         return False
+    if label == "thing":
+        return shape == "key" or (shape == "token" and _is_argument(text, start))
     return shape != "hash" or label == "variable" or _is_introduced(text, start, end)
 
 
@@ -69,13 +72,22 @@ def _is_password(text: str, words: bytes, start: int, end: int) -> bool:
     if (odd := password_oddness(text[start:end])) < 0.4 or _NAME_END.match(text, end):
         return False
     label = _label(text, words, start)
-    if label in ("identifier", "thing"):
+    if label == "identifier" or (label == "thing" and not _is_argument(text, start)):
         return False
     if label == "option" or SECRET_WORD.search(text, max(start - _REACH, 0), start):
         return True
     line = _lines_before(text, start)[-1]
-    # In a log's record, such a word is nearly always an identifier.
-    return odd > 0.5 and bool(not _RECORD.search(line) or _COMMAND.search(line) or SECRET_WORD.search(line))
+    return odd > 0.5 and (not _is_record(line) or bool(SECRET_WORD.search(line)))
+
+
+def _is_record(line: str) -> bool:
+    """In a log's record, a generated word is nearly always an identifier."""
+    return bool(_RECORD.search(line)) and not _COMMAND.search(line)
+
+
+def _is_argument(text: str, start: int) -> bool:
+    """As in "tool run WORD" or "user:WORD", where the noun before it is no label."""
+    return bool(_AFTER_NOUN.match(text, start)) and not _is_record(_lines_before(text, start)[-1])
 
 
 def _lines_before(text: str, start: int) -> list[str]:

@@ -85,7 +85,9 @@ def shape_of(word: str) -> Shape | None:
 
 
 def _is_base64(word: str) -> bool:
-    few_joints = sum(map(word.count, "/_+-")) < len(word) / 6 and (len(word) >= 32 or "/" not in word)
+    if "/" in word and (len(word) < 32 or sum(map(str.isupper, word)) < len(word) / 6):  # a path
+        return False
+    few_joints = sum(map(word.count, "/_+-")) < len(word) / 6
     return few_joints and bool(_BOTH_CASES.search(word)) and oddness(word) > 0.45
 
 
