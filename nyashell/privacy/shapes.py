@@ -54,7 +54,7 @@ def role_of(label: str) -> Role:
         return "identifier"
     if _THING.search(name) or PUBLIC_KEY.search(name):
         return "thing"
-    if label.startswith("-"):
+    if label.startswith("-") and name:
         return "option"
     return "variable" if label.isupper() and "_" in label else "other"
 
