@@ -32,22 +32,29 @@ _HARMLESS = re.compile(
 )
 # A variable's name or a file's path only says where the secret is, and diagnosis needs that.
 _POINTER = re.compile(
-    r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*(?:\}|![rs]\}?)|<[\w +/-]*>?"
+    r"\$[A-Z_][A-Z\d_]*|\$[a-z_]+|\$[{(].*|\{\{.*|%\(?\w+[%)]s?|\{\w*(?:\}|![rs]\}?)|<[\w -]*>?"
     r"|[\[(][A-Za-z ]*[\])]?|`.*"
     r"|(?:~|\.{0,2}|\$\w+)(?:/[a-z_.][\w.-]*)+/?|[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|gpg|pub|py|go|js)"
     r"|(?:Optional|Union|Annotated|list|dict)\[.*|[A-Za-z_][A-Za-z_.]*(?:\(\)?|[(\[][\"'].*|\([a-z_.]+"
-    r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*|HTTP/[\d.]+|\[\w+[=(,].*"
+    r"(?:[,)]|=.*)?)|(?:self|this|os|args|config|settings|var|process)\..*|HTTP/[\d.]+"
+    r"|\[[A-Za-z_]{8,}[=(][a-z].*"
 )
 _NO_VALUE = re.compile(
-    r"(?i)(?:true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int|bool"
+    r"(?i)(?:want|true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int|bool"
     r"|optional|command|permission|invalid|expired|missing|required|error|failed|failure|success|denied"
     r"|unknown"
     r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|_*redacted_*|sorry|the|is"
-    r"|was)[.:!,)]?"
+    r"|was|mismatch)[.:!?,)]?"
 )
 _WORDS = re.compile(
-    r"[A-Za-z]?+[a-z]*+(?:[ _./:,-]++[A-Za-z]?+[a-z]*+\d{0,4}+)*+(?:'[st]|\?)?|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}"
+    r"[A-Za-z]?+[a-z]*+(?:[ _./:-]++[A-Za-z]?+[a-z]*+\d{0,4}+)*+(?:'[st])?|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}"
 )
+# A phrase, a cache's key, a path, a list or a tag.
+_PLAIN = re.compile(
+    r" |:(?!\w{32})|^[A-Z][a-z]+-[a-z]+-[\da-f]+$|[a-z]{3}/[a-z]{3}|^[a-z_]+,[a-z_,]+$|^<.*>$"
+)
+# What logs put after "auth": their source, a connection, a method or a count.
+_ABOUT_AUTH = re.compile(r"[a-z_-]+\(|\[\w+,\(|[\d.:]+->|wpa\d?-|\d+/\d+$")
 _QUALIFIERS = frozenset(f"api|access|secret|private|license|licence|{NOT_SECRET_KEYS}".split("|"))
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 
@@ -83,7 +90,7 @@ def is_secret(name: str, value: str) -> bool:
     if level == "possible":
         if len(value) < 16:
             return False
-        plain = bool(re.search(r" |:(?!\w{32})|[a-z]{3}/[a-z]{3}|^[A-Z][a-z]+-[a-z]+-", value)) or (
+        plain = bool(_PLAIN.search(value)) or (
             value.isalpha() and not re.search("[A-Z]{2}[a-z]+[A-Z]", value)
         )
         return not plain and is_distinctive(value) and is_real(value)
@@ -109,11 +116,10 @@ def accepts_pair(found: re.Match[str]) -> bool:
     lead = before(found, 60)
     cut = len(lead.rstrip(_NAME_CHARACTERS))
     name, lead, value = lead[cut:] + found["name"], lead[:cut], value_of(found)
-    if (
-        lead[-1:] == " "
-        and (word := lead[len(lead[:-1].rstrip(string.ascii_letters)) : -1]).lower() in _QUALIFIERS
-    ):
-        name = f"{word}_{name}"
+    if lead.endswith(" ") and not name.startswith("-"):  # "api key" is one name, "host --password" is not
+        word = lead[len(lead[:-1].rstrip(string.ascii_letters)) : -1]
+        if word.lower() in _QUALIFIERS:
+            name = f"{word}_{name}"
     if not is_secret(name, value) or _is_code(name, found):
         return False
     link, quoted = found["link"].strip(), found.lastgroup not in ("bare", "phrase")
@@ -127,13 +133,15 @@ def accepts_pair(found: re.Match[str]) -> bool:
         if "_" in name or name.lower() in ("requirepass", "masterauth", "rootpw", "bindpw"):
             return is_distinctive(value) or (value.isdecimal() and len(value) > 5)
         return is_distinctive(value) and ("pass" in name.lower() or len(value) >= 12)
-    if re.fullmatch(r"(?i:client|[a-z]+-)?[Aa]uth", name):  # more often a method, a user or a log's source
-        return is_distinctive(value) and not re.search(r"^[a-z_-]+\(|->|^wpa", value)
+    if name.lower().endswith("auth") and (_ABOUT_AUTH.match(value) or lead.endswith(f"user={value} ")):
+        return False
     if link != ":" or quoted:
         return True
     if name == "PASS" or lead.endswith("/"):  # a test's result, or a file that a complaint is about
         return False
-    if name.lower() in ("passwd", "pass", "pwd") or lead.rpartition("\n")[2].strip(" \t-{,#|>0123456789"):
+    if name.lower() in ("auth", "passwd", "pass", "pwd") or lead.rpartition("\n")[2].strip(
+        " \t-{,#|>0123456789"
+    ):
         # In a sentence, "cannot get token: connection refused" names a cause.
         last = found.string[found.end() : found.end() + 1] in ("", "\n", "\r", ",", "}")
         return is_distinctive(value) or (last and " " not in value)

@@ -16,8 +16,8 @@ SECRET_WORD = re.compile(
 PUBLIC_KEY = re.compile(rf"(?:{NOT_SECRET_KEYS}|using_\w*sa|cache\w*)_?keys?")
 _IDENTIFIER = re.compile(
     r"(?:(?<!val)ids?(?:_\d)?|(?:^|_)(?:h1|etag|nonce|base64|ssh_[a-z\d]+|nistp\d+|redacted\w*))$"
-    r"|(?:^|_)(?:sha\d*|md5|blake)(?:sum|_|$)|hash|digest|checksum|(?:finger|thumb)print|integrity|uuid"
-    r"|identi(?:ty|fier)"
+    r"|(?:^|_)(?:sha\d*|md5|blake)(?:sum|_|$)"
+    r"|(?:hash|digest|checksum|(?:finger|thumb)print|integrity|uuid)(?:e?s)?(?:\d|_|$)"
 )
 _THING = re.compile(
     r"(?:^|_)(?:commit|rev(?:ision)?|ref(?:erence)?|tag|version|build|release|tree|parent|blob|object|head"
@@ -26,7 +26,7 @@ _THING = re.compile(
     r"|cus(?:tomer)?|pi|ch|sub|user(?:name)?|usr|tenant|org|account|acct|project|workspace|(?:host|file)?name"
     r"|host|node|peer|cluster|machine|boot|instance|container|docker|containerd|crio|conmon|libpod|sandbox"
     r"|pod|image|layer|snapshot|vol(?:ume)?|pvc?|luks|disk|device|serial|wwn|scsi|pci|usb|gpu|rescue|address|file|dir"
-    r"|path|tmp|cache|chunk|type)s?$"
+    r"|path|tmp|cache|chunk|type|identi(?:ty|fier))s?$"
 )
 _UUID = r"(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})"
 _HASH = re.compile(rf"(?:0x)?[\da-fA-F]{{20,}}|{_UUID}")
