@@ -14,7 +14,8 @@ TRIGGERS = (
 NOT_SECRET_KEYS = "public|pub|primary|foreign|duplicate|cache|partition|sort|idempotency|object|host|gpg|recv"
 
 _CERTAIN = re.compile(
-    r"(?:passw(?:or)?d|(?:pass|seed|recovery)_?phrase|mnemonic|passcode|secret|(?<!page_)(?<!next_)(?<!unexpected_)token|credentials?"
+    r"(?:passw(?:or)?d|(?:pass|seed|recovery)_?phrase|mnemonic|passcode|secret"
+    r"|(?<!page_)(?<!next_)(?<!unexpected_)token|credentials?"
     r"|(?:^|_|db|ssh|require|store|key|root|my|ftp|smtp|sql|admin|user|bind)(?<!proxy_)(?<!cgi_)(?:pass|pwd?)"
     r"|(?:^|_|master)(?:auth|creds|psk|pin|otp|jwt|pat|salt)|sess(?:ion)?id"
     r"|(?:api|app|access|account|auth|private|secret|signing|encryption|master|licen[sc]e|client|admin"
@@ -40,11 +41,10 @@ _POINTER = re.compile(
     r"|\[[A-Za-z_]{8,}[=(][a-z].*"
 )
 _NO_VALUE = re.compile(
-    r"(?i)(?:want|true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int|bool"
-    r"|optional|command|permission|invalid|expired|missing|required|error|failed|failure|success|denied"
-    r"|unknown"
-    r"|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|_*redacted_*|sorry|the|is"
-    r"|was|mismatch)[.:!?,)]?"
+    r"(?i)(?:true|false|yes|no|not|on|off|ok|null|nil|none|undefined|unset|empty|[*x.•-]+|str|string|int"
+    r"|bool|optional|command|permission|invalid|expired|missing|required|error|failed|failure|success|denied"
+    r"|unknown|enabled|disabled|unable|cannot|could|unauthorized|forbidden|bearer|basic|_*redacted_*|sorry"
+    r"|the|is|was|want|mismatch)[.:!?,)]?"
 )
 _WORDS = re.compile(
     r"[A-Za-z]?+[a-z]*+(?:[ _./:-]++[A-Za-z]?+[a-z]*+\d{0,4}+)*+(?:'[st])?|[A-Z_]+|[\d.:TZ+-]+[a-z]{0,2}"
@@ -139,9 +139,8 @@ def accepts_pair(found: re.Match[str]) -> bool:
         return True
     if name == "PASS" or lead.endswith("/"):  # a test's result, or a file that a complaint is about
         return False
-    if name.lower() in ("auth", "passwd", "pass", "pwd") or lead.rpartition("\n")[2].strip(
-        " \t-{,#|>0123456789"
-    ):
+    in_sentence = lead.rpartition("\n")[2].strip(" \t-{,#|>0123456789")
+    if in_sentence or name.lower() in ("auth", "passwd", "pass", "pwd"):
         # In a sentence, "cannot get token: connection refused" names a cause.
         last = found.string[found.end() : found.end() + 1] in ("", "\n", "\r", ",", "}")
         return is_distinctive(value) or (last and " " not in value)

@@ -20,7 +20,7 @@ _BARE = (
 )
 _VALUE = f"(?:{_QUOTED}|{_BARE})"
 _NAME = r"(?P<name>[\w.-]{2,50}+)"
-_AFTER_PASS = r"(?<=pass )|(?<=word )|(?<=sswd )|(?<=rase )"
+_AFTER_PASS = r"(?<=pass )|(?<=word )|(?<=sswd )|(?<=rase )"  # here even a plain word may be a password
 _PLAIN_WORD = r"""(?-i:[a-z]++)[\s"']"""  # as in "token expired"
 _REST = r"[^\n|;]{0,300}?"  # of one command
 _VENDORS = (

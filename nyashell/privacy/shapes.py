@@ -25,8 +25,8 @@ _THING = re.compile(
     r"|message|msg|job|task|run|call|toolu|chatcmpl|batch|queue|stream|cursor|lease|order|invoice"
     r"|cus(?:tomer)?|pi|ch|sub|user(?:name)?|usr|tenant|org|account|acct|project|workspace|(?:host|file)?name"
     r"|host|node|peer|cluster|machine|boot|instance|container|docker|containerd|crio|conmon|libpod|sandbox"
-    r"|pod|image|layer|snapshot|vol(?:ume)?|pvc?|luks|disk|device|serial|wwn|scsi|pci|usb|gpu|rescue|address|file|dir"
-    r"|path|tmp|cache|chunk|type|identi(?:ty|fier))s?$"
+    r"|pod|image|layer|snapshot|vol(?:ume)?|pvc?|luks|disk|device|serial|wwn|scsi|pci|usb|gpu|rescue"
+    r"|address|file|dir|path|tmp|cache|chunk|type|identi(?:ty|fier))s?$"
 )
 _UUID = r"(?i:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})"
 _HASH = re.compile(rf"(?:0x)?[\da-fA-F]{{20,}}|{_UUID}")

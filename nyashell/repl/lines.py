@@ -48,6 +48,7 @@ COLON_COMMANDS = {
     "sent": ColonCommand("model", "", "show what last went to a model"),
 }
 _CLAIM = re.compile(rf"(\?|(?:!agent|:(?:{'|'.join(COLON_COMMANDS)}))(?!\S))(.*)", re.DOTALL)
+_OPEN_MENTION = re.compile(r"(?<!\S)@((?:\\.|\S){0,1000}+)$")
 
 
 class Claim(NamedTuple):
@@ -60,6 +61,18 @@ def claim(line: str) -> Claim | None:
     if not found or (found[1] == "?" and re.match(r"[?*/.\[]", found[2])):  # a glob, such as ?*.sh
         return None
     return Claim(found[1], found[2].strip())
+
+
+class Mention(NamedTuple):
+    start: int  # of the @
+    typed: str  # what follows it, unescaped
+
+
+def open_mention(line: str) -> Mention | None:
+    """The mention that a question or task ends in."""
+    claimed = claim(line)
+    found = _OPEN_MENTION.search(line) if claimed and claimed.word[0] != ":" else None
+    return Mention(found.start(), re.sub(r"\\(.)", r"\1", found[1])) if found else None
 
 
 class Draft(NamedTuple):

@@ -5,24 +5,19 @@ import os
 import re
 
 from nyashell.repl.host import Host
-from nyashell.repl.lines import claim
+from nyashell.repl.lines import claim, open_mention
 from nyashell.sessions.registry import other_sessions
 
-_MENTION = re.compile(r"(?<!\S)@((?:\\.|\S)*+)$")
 _BLOCKS = 30
 _CONVERSATIONS = 30
 
 
 def install(host: Host) -> None:
     async def complete(line: str) -> tuple[int, list[str]] | None:
-        if not (claimed := claim(line)):
+        if mention := open_mention(line):
+            return mention.start, [f"@{name}" for name in await _mentions(host, mention.typed)]
+        if not (claimed := claim(line)) or claimed.word[0] != ":":
             return None
-        if claimed.word[0] != ":":
-            mention = _MENTION.search(line[-1000:])
-            if not mention:
-                return None
-            names = await _mentions(host, re.sub(r"\\(.)", r"\1", mention[1]))
-            return len(line) - len(mention[0]), [f"@{name}" for name in names]
         start = line.rfind(" ") + 1
         if not start or (choices := await _arguments(host, claimed.word[1:])) is None:
             return None

@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from nyashell.remote.errors import RemoteError
 from nyashell.remote.pool import POOL, in_thread
 from nyashell.repl.host import Host
-from nyashell.repl.lines import claim
+from nyashell.repl.lines import open_mention
 from nyashell.repl.ssh_question import read_reply
 from nyashell.shell import queries
 
-_MENTION = re.compile(r"(?<!\S)@(?:([\w.@-]+):)?((?:\\.|\S)*+)$")
+_ON_HOST = re.compile(r"([\w.@-]+):(.*)")
 _HOST_ARGUMENT = re.compile(r"(?::ssh +|!agent .*--target[ =])(\S*)")
 
 
@@ -28,21 +28,22 @@ def install(host: Host) -> None:
     async def complete(line: str) -> tuple[int, list[str]] | None:
         if argument := _HOST_ARGUMENT.fullmatch(line):
             return argument.start(1), [f"{name} " for name in await _hosts(argument[1])]
-        mention = _MENTION.search(line) if (claimed := claim(line)) and claimed.word[0] != ":" else None
-        if not mention:
+        if not (mention := open_mention(line)):
             return None
-        name, typed = mention[1], re.sub(r"\\(.)", r"\1", mention[2])
-        if name:
-            return mention.start(2), await _paths(name, typed, "") if name in await _hosts(name) else []
+        start, typed = mention
+        if on_host := _ON_HOST.fullmatch(typed):
+            name, path = on_host.groups()
+            paths = await _paths(name, path, "") if name in await _hosts(name) else []
+            return start + len(f"@{name}:"), paths
         if host.shell.host and re.match(r"(?:\.\.?|~)?/", typed):
-            return mention.start(2), await _paths(host.shell.host, typed, host.shell.state.directory)
+            return start + 1, await _paths(host.shell.host, typed, host.shell.state.directory)
         if typed.isdecimal() or "/" in typed:  # a block or a path need not wait for the settings to load
             return None
         found = [f"@{name}:" for name in await _hosts(typed)]
         if not found:
             return None
         others = (await other(line) for other in host.editor.completers if other is not complete)
-        return mention.start(), [name async for result in others if result for name in result[1]] + found
+        return start, [name async for result in others if result for name in result[1]] + found
 
     host.editor.completers.insert(0, complete)
     if not host.shell.host:
