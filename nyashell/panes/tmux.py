@@ -68,6 +68,14 @@ def viewers(pane: SessionRecord) -> list[str]:
     return run(pane.home, "list-clients", "-t", target(pane.pane), "-F", "#{client_name}").split()
 
 
+def take_focus_changes(pane: SessionRecord) -> list[bool]:
+    """True if a viewer has come since the last call, then whether one is there now."""
+    where = ("-t", target(pane.pane))
+    asking = ("display-message", "-p", *where, "#{?@visited,1 ,}#{session_attached}")
+    counts = run(pane.home, *asking, ";", "set-option", *where, "@visited", "0").split()
+    return [count != "0" for count in counts]
+
+
 def viewer_command(pane: SessionRecord) -> list[str]:
     """Shows the pane until the user leaves it. Without $TMUX, it works inside the user's own tmux too."""
     return ["env", "-u", "TMUX", *command_line(pane.home, "attach-session", "-t", target(pane.pane))]

@@ -163,13 +163,17 @@ class PaneService:
         with contextlib.suppress(SessionError):  # the pane is closing
             await asyncio.to_thread(tmux.run, record.home, *naming)
             while True:
-                if own.focused != (focused := bool(await asyncio.to_thread(tmux.viewers, record))):
-                    own.focused = focused
-                    publish(self._record, "focus.changed", {"focused": focused})
-                    for callback in ON_FOCUS:
-                        callback(focused)
+                for focused in await asyncio.to_thread(tmux.take_focus_changes, record):
+                    self._set_focus(focused)
                 await changed.wait()
                 changed.clear()
+
+    def _set_focus(self, focused: bool) -> None:
+        if own.focused != focused:
+            own.focused = focused
+            publish(self._record, "focus.changed", {"focused": focused})
+            for callback in ON_FOCUS:
+                callback(focused)
 
     async def _mask(self, text: str) -> str:
         if text and not self._masker:

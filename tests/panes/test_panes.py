@@ -1,11 +1,12 @@
 import shutil
 
+import psutil
 import pytest
 
-from nyashell.panes import keys
+from nyashell.panes import keys, tmux
 from nyashell.panes.tasks import check_command
 from nyashell.sessions.registry import SessionError
-from tests.panes.user import Job, User
+from tests.panes.user import Job, User, sessions_of
 
 
 def test_a_task_has_its_own_status_output_and_duration(shell, user):
@@ -67,6 +68,24 @@ def test_a_question_waits_in_the_pane_for_the_user_alone(user, keep):
     assert not keep.exists()
     user.terminal.send("\x1d")
     stream.event("focus.changed", focused=False)
+
+
+def test_a_visit_counts_though_it_ends_before_the_pane_hears_of_it(user):
+    pane = user.split()
+    stream = user.subscribe("--pane", pane)
+    [record] = (one for one in sessions_of(user.home) if one.pane == pane)
+    [interface] = (one for one in psutil.Process(record.pid).children() if one.pid != record.shell)
+    interface.suspend()
+    try:
+        viewer = user.home.spawn(*tmux.viewer_command(record))
+        viewer.wait_for("Ctrl-] goes back")
+        viewer.send("\x1d")
+        viewer.wait_for("detached")
+    finally:
+        interface.resume()
+    stream.event("focus.changed", focused=False)
+    changes = [one["data"]["focused"] for one in stream.lines if one["event"] == "focus.changed"]
+    assert changes == [True, False]
 
 
 def test_send_cannot_get_round_the_guard(user, keep):
