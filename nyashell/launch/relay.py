@@ -4,6 +4,7 @@ import contextlib
 import os
 import select
 import signal
+import time
 from collections.abc import Callable
 
 from nyashell.repl.screen import Screen
@@ -12,6 +13,7 @@ from nyashell.shell.local import LocalShell
 from nyashell.shell.protocol import ShellProtocol
 
 _READ_BYTES = 1 << 16
+_FENCE_PATIENCE = 2.0  # hooks that are lost bring no fence
 
 
 def relay(
@@ -60,9 +62,21 @@ def relay_plainly(shell: LocalShell, screen: Screen) -> None:
     shell_ended, notify = os.pipe()
     signal.signal(signal.SIGCHLD, lambda number, frame: os.write(notify, b"."))
     signal.signal(signal.SIGWINCH, lambda number, frame: shell.resize(screen.size))
+    held, hold_until = b"", 0.0
+
+    def after_the_fence(keys: bytes) -> bytes:
+        """The last fence drops the keys that come before its token."""
+        nonlocal held
+        if not protocol.has_answered_a_fence and time.monotonic() < hold_until:
+            held += keys
+            return b""
+        keys, held = held + keys, b""
+        return keys
+
     with contextlib.suppress(OSError):
         if shell.is_editing():
+            hold_until = time.monotonic() + _FENCE_PATIENCE
             # Brings up a prompt that can be seen. The NUL makes a fence that is waiting speak again.
             os.write(shell.fd, protocol.dialect.accept_key + b"\0")
-    relay(shell, protocol, screen, shell_ended, lambda keys: keys)
+    relay(shell, protocol, screen, shell_ended, after_the_fence)
     shell.hang_up()

@@ -80,6 +80,10 @@ class ShellProtocol:
         self._capturing = ""  # which prompt the hidden editor is printing
         self._captured = b""
 
+    @property
+    def has_answered_a_fence(self) -> bool:
+        return bool(self._last_fence)
+
     def feed(self, data: bytes) -> list[bytes | Mark]:
         """Output to show and marks to act on, in order."""
         pieces: list[bytes | Mark] = []

@@ -57,7 +57,8 @@ class LocalTransport:
     def close(self) -> None:
         if self._open:
             self._open = False
-            self._read(_LAST_WORDS_BYTES)
+            with contextlib.suppress(OSError):  # the terminal that would show them may be gone
+                self._read(_LAST_WORDS_BYTES)
             self._loop.remove_reader(self._shell.fd)
             self._loop.remove_writer(self._shell.fd)
             self._on_closed()

@@ -176,6 +176,22 @@ def test_closing_the_terminal_ends_everything_and_saves_history(home, shell):
     assert file.read_text().count("echo kept\n") == 1
 
 
+def test_closing_the_terminal_ends_a_command_that_is_still_printing(home, shell):
+    terminal = home.start()
+    terminal.send("sh -c 'while echo more; do :; done'\r")
+    terminal.wait_for("more\nmore")
+    processes = terminal.processes()
+    # Unread output holds the command up, so there is more to show when the terminal goes.
+    terminal.ended = True
+    terminal.wait_until(lambda: all(process.status() != psutil.STATUS_RUNNING for process in processes))
+    terminal.child.ptyproc.fileobj.close()
+    try:
+        terminal.wait_until(lambda: not any(map(_alive, processes)))
+    finally:
+        for process in filter(_alive, processes):
+            process.kill()
+
+
 def _alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE
@@ -193,3 +209,18 @@ def test_the_same_shell_carries_on_if_the_interface_is_killed(home, shell):
     assert b"7717" not in terminal.raw
     terminal.send("exit 5\r")
     assert terminal.wait_for_exit() == 5
+
+
+def test_keys_typed_just_after_the_interface_is_killed_reach_the_shell(home, shell):
+    slow_prompt = {
+        "bash": "PROMPT_COMMAND='sleep 0.2'",
+        "zsh": "precmd() { sleep 0.2 }",
+        "fish": "function slow --on-event fish_prompt; sleep 0.2; end",
+    }
+    home.add_to_rc(slow_prompt[shell])
+    terminal = home.start()
+    terminal.run("export kept=yes")
+    next(child for child in terminal.processes()[0].children() if child.name() != shell).kill()
+    terminal.wait_for("the interface stopped")
+    terminal.send("echo said $kept\r")
+    terminal.wait_for("said yes")
