@@ -199,11 +199,15 @@ def _alive(process):
         return False
 
 
+def _kill_interface(terminal, shell):
+    next(child for child in terminal.processes()[0].children() if child.name() != shell).kill()
+    terminal.wait_for("the interface stopped")
+
+
 def test_the_same_shell_carries_on_if_the_interface_is_killed(home, shell):
     terminal = home.start()
     terminal.run("export kept=yes; sleep 60 &")
-    next(child for child in terminal.processes()[0].children() if child.name() != shell).kill()
-    terminal.wait_for("the interface stopped")
+    _kill_interface(terminal, shell)
     assert terminal.run("echo $kept") == ["yes"]
     assert "sleep 60" in terminal.run("jobs; kill %1; wait")[1 if shell == "fish" else 0]
     assert b"7717" not in terminal.raw
@@ -220,7 +224,6 @@ def test_keys_typed_just_after_the_interface_is_killed_reach_the_shell(home, she
     home.add_to_rc(slow_prompt[shell])
     terminal = home.start()
     terminal.run("export kept=yes")
-    next(child for child in terminal.processes()[0].children() if child.name() != shell).kill()
-    terminal.wait_for("the interface stopped")
+    _kill_interface(terminal, shell)
     terminal.send("echo said $kept\r")
     terminal.wait_for("said yes")
